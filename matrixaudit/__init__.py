@@ -1,0 +1,1 @@
+"""An auditor for GitHub Actions."""

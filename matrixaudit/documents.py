@@ -1,0 +1,211 @@
+"""YAML text to nodes that know their position, with the YAML 1.2 scalars that GitHub uses.
+
+libyaml supplies the events. Composing them here, without recursion, is what allows the caps:
+PyYAML's own composer kills the process on deep nesting.
+"""
+
+import re
+from typing import Any
+
+import yaml
+
+from matrixaudit.errors import SourceError
+from matrixaudit.findings import Location
+
+MAX_DEPTH = 100
+MAX_NODES = 500_000
+"""Counted with every alias expanded."""
+
+Scalar = None | bool | int | float | str
+
+_WORDS: dict[str, Scalar] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_NUMBER = re.compile(
+    r"(?P<whole>[-+]?[0-9]{1,15})|(?P<based>0o[0-7]{1,20}|0x[0-9a-fA-F]{1,16})"
+    r"|(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
+    r"|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
+)
+
+
+class Node:
+    """A scalar, a list of nodes or a mapping from text to nodes."""
+
+    __slots__ = ("end", "file", "key", "size", "start", "style", "text", "value")
+
+    def __init__(self, value: "Scalar | list[Node] | dict[str, Node]", file: str) -> None:
+        self.value = value
+        self.file = file
+        self.text = ""
+        """A scalar as it was written, less its quotes: `3.10` where the value is 3.1."""
+        self.style = ""
+        """One of `'`, `"`, `|` and `>` for a scalar, `flow` for `[]` and `{}`, else empty."""
+        self.start = self.end = (0, 0)
+        """Line and column, both from 0. The end is exclusive."""
+        self.key: Node | None = None
+        """The key under which a mapping holds this node."""
+        self.size = 1
+
+    @property
+    def location(self) -> Location:
+        return Location(self.file, self.start[0] + 1, self.start[1] + 1)
+
+    @property
+    def key_location(self) -> Location:
+        return (self.key or self).location
+
+    @property
+    def first_text_line(self) -> int:
+        """The line on which a scalar's text begins: below the `|` of a block."""
+        return self.start[0] + (2 if self.style in ("|", ">") else 1)
+
+    @property
+    def mapping(self) -> "dict[str, Node]":
+        """The entries, or none if this is no mapping."""
+        return self.value if isinstance(self.value, dict) else {}
+
+    @property
+    def items(self) -> "list[Node]":
+        """The items of a list. A lone value counts as a list of one, and null as none."""
+        if isinstance(self.value, list):
+            return self.value
+        return [] if self.value is None else [self]
+
+    def get(self, *keys: str) -> "Node | None":
+        """The node at the end of a path of keys."""
+        node: Node | None = self
+        for key in keys:
+            node = node.mapping.get(key) if node else None
+        return node
+
+    def plain(self) -> Any:
+        """The value as ordinary lists, dicts and scalars."""
+        if isinstance(self.value, dict):
+            return {key: node.plain() for key, node in self.value.items()}
+        if isinstance(self.value, list):
+            return [node.plain() for node in self.value]
+        return self.value
+
+    def error(self, reason: str) -> SourceError:
+        return SourceError(reason, *self.location)
+
+
+def parse_yaml(text: str, file: str) -> Node:
+    """The one document in `text`; null if there is none. Raises `SourceError`."""
+    if "\0" in text:
+        raise SourceError("the file holds NUL bytes; save it as UTF-8, not UTF-16", file)
+    try:
+        return _Composer(file).compose(text)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
+        line = min(line, text.rstrip("\n").count("\n") + 1)
+        reason = " ".join(filter(None, (error.problem, error.context)))
+        raise SourceError(f"invalid YAML: {reason}", file, line, column) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise SourceError(f"invalid YAML: {error.reason}", file, line) from None
+
+
+def _resolve(text: str) -> Scalar:
+    """The value of an unquoted scalar."""
+    if text in _WORDS:
+        return _WORDS[text]
+    number = _NUMBER.fullmatch(text) if text[0] in "+-.0123456789" else None
+    if number is None:
+        return text
+    if number.lastgroup == "whole":
+        return int(text)
+    if number.lastgroup == "based":
+        return int(text, 0)
+    return float(text.replace(".", "") if number.lastgroup == "special" else text)
+
+
+class _Composer:
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._anchors: dict[str, Node] = {}
+        self._document = Node([], file)
+        self._open: list[tuple[Node, str | None, Node | None]] = []
+        self._parent = self._document
+        self._key: Node | None = None
+
+    def compose(self, text: str) -> Node:
+        for event in iter(yaml.CSafeLoader(text).get_event, None):
+            if isinstance(event, yaml.ScalarEvent):
+                self._scalar(event)
+            elif isinstance(event, yaml.CollectionStartEvent):
+                self._start(event)
+            elif isinstance(event, yaml.CollectionEndEvent):
+                self._finish(event)
+            elif isinstance(event, yaml.AliasEvent):
+                self._alias(event)
+        documents = [node for node in self._document.items if node.value is not None]
+        if len(documents) > 1:
+            raise documents[1].error("the file holds more than one YAML document")
+        return documents[0] if documents else Node(None, self._file)
+
+    def _placed(self, value: Scalar | list[Node] | dict[str, Node], event: Any) -> Node:
+        node = Node(value, self._file)
+        start, end = event.start_mark, event.end_mark
+        node.start, node.end = (start.line, start.column), (end.line, end.column)
+        return node
+
+    def _scalar(self, event: yaml.ScalarEvent) -> None:
+        literal = event.style or event.tag == "tag:yaml.org,2002:str"
+        node = self._placed(event.value if literal else _resolve(event.value), event)
+        node.text, node.style = event.value, event.style or ""
+        self._add(node, event.anchor)
+
+    def _start(self, event: yaml.CollectionStartEvent) -> None:
+        node = self._placed({} if isinstance(event, yaml.MappingStartEvent) else [], event)
+        node.style = "flow" if event.flow_style else ""
+        if len(self._open) >= MAX_DEPTH:
+            raise node.error(f"nested more than {MAX_DEPTH} levels deep")
+        self._open.append((self._parent, event.anchor, self._key))
+        self._parent, self._key = node, None
+
+    def _finish(self, event: Any) -> None:
+        node = self._parent
+        node.end = (event.end_mark.line, event.end_mark.column)
+        self._parent, anchor, self._key = self._open.pop()
+        self._add(node, anchor)
+
+    def _alias(self, event: yaml.AliasEvent) -> None:
+        original = self._anchors.get(event.anchor or "")
+        node = self._placed(original.value if original else None, event)
+        if original is None:
+            raise node.error(f"the alias *{event.anchor} has no anchor before it")
+        if len(self._open) + _depth(original) > MAX_DEPTH:
+            raise node.error(f"nested more than {MAX_DEPTH} levels deep")
+        # The copy keeps the anchor's position, which is where its text can be edited.
+        node.text, node.style, node.size = original.text, original.style, original.size
+        node.start, node.end = original.start, original.end
+        self._add(node, None)
+
+    def _add(self, node: Node, anchor: str | None) -> None:
+        if anchor:
+            self._anchors[anchor] = node
+        parent, key = self._parent, self._key
+        parent.size += node.size
+        if parent.size > MAX_NODES:
+            raise node.error(f"more than {MAX_NODES:,} values once aliases are expanded")
+        if isinstance(parent.value, list):
+            parent.value.append(node)
+        elif key is not None:
+            parent.mapping[key.text], node.key, self._key = node, key, None
+        elif isinstance(node.value, list | dict):
+            raise node.error("a key must be text; quote a value that starts with '{'")
+        elif node.text in parent.mapping:
+            raise node.error(f"the key '{node.text}' is given twice")
+        else:
+            self._key = node
+
+
+def _depth(node: Node) -> int:
+    children = node.value.values() if isinstance(node.value, dict) else node.value
+    if children is None or isinstance(children, str | int | float):
+        return 0
+    return 1 + max(map(_depth, children), default=0)

@@ -1,0 +1,163 @@
+"""The pattern languages that choose files and branches, each translated to a regular expression.
+
+Patterns come from the audited repository, so matching is cut off rather than left to backtrack.
+"""
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from matrixaudit.errors import AuditError
+
+if TYPE_CHECKING:
+    import regex
+
+MAX_MATCH_SECONDS = 0.25
+MAX_REPEAT = 1000
+_GLOB_TOKEN = re.compile(r"\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*+\]|\*\*/|\*+|[?*+@!]\(|.", re.DOTALL)
+_POSIX_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*+\]|.", re.DOTALL)
+
+
+class PatternError(AuditError):
+    """A pattern is malformed or too costly to match."""
+
+
+class Pattern(NamedTuple):
+    """A regular expression, and paths that it is likely to match should no real file do."""
+
+    source: str
+    expression: str
+    examples: tuple[str, ...] = ()
+
+    def search(self, text: str) -> "regex.Match[str] | None":
+        try:
+            return self._compiled().search(text, timeout=MAX_MATCH_SECONDS)
+        except TimeoutError:
+            raise self._too_costly() from None
+
+    def matches(self, text: str) -> bool:
+        return self.search(text) is not None
+
+    def find_all(self, text: str) -> "list[regex.Match[str]]":
+        try:
+            return list(self._compiled().finditer(text, timeout=MAX_MATCH_SECONDS))
+        except TimeoutError:
+            raise self._too_costly() from None
+
+    def _compiled(self) -> "regex.Pattern[str]":
+        compiled = _compile(self.expression)
+        if compiled is None:
+            raise PatternError(f"the pattern '{self.source[:80]}' cannot be read")
+        return compiled
+
+    def _too_costly(self) -> PatternError:
+        return PatternError(f"the pattern '{self.source[:80]}' takes too long to match")
+
+
+@lru_cache(maxsize=4096)
+def _compile(expression: str) -> "regex.Pattern[str] | None":
+    import regex
+
+    # The engine unrolls counted repeats, so nested ones would exhaust memory.
+    repeats = 1
+    for count in re.findall(r"(?<!\\)\{(\d{1,18})", expression):
+        repeats *= max(1, int(count))
+    if repeats > MAX_REPEAT:
+        return None
+    try:
+        return regex.compile(expression, regex.DOTALL)
+    except (regex.error, RecursionError, OverflowError, ValueError, KeyError):
+        return None
+
+
+@lru_cache(maxsize=4096)
+def filter_glob(source: str) -> Pattern:
+    """A branch, tag or path filter of a workflow, in which `?` and `+` repeat a character."""
+    pieces: list[str] = []
+    for token in re.findall(r"\\.|\[[^\]]+\]|\*\*/|\*+|.", source, re.DOTALL):
+        if token == "**/":
+            pieces.append("(?:.*/)?")
+        elif token.startswith("*"):
+            pieces.append("[^/]*" if token == "*" else ".*")
+        elif token in "?+" and pieces:
+            pieces[-1] = f"(?:{pieces[-1]}){token}"
+        elif len(token) > 2:
+            pieces.append("[" + re.escape(token[1:-1]).replace("\\-", "-") + "]")
+        else:
+            pieces.append(re.escape(token[-1]))
+    return Pattern(source, rf"\A{''.join(pieces)}\Z", _examples(re.sub("[?+]", "", source)))
+
+
+@lru_cache(maxsize=4096)
+def path_glob(source: str) -> Pattern:
+    """A glob as picomatch and most tools read it: `**`, braces, extglobs, and dot files too."""
+    from wcmatch import glob
+    from wcmatch._wcparse import PatternLimitException
+
+    text = source.removeprefix("./")
+    if re.fullmatch(r"\*\*\.\w+", text):  # picomatch's one recursive use of a bare `**`
+        text = "**/*" + text[2:]
+    flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.DOTGLOB | glob.FORCEUNIX
+    # picomatch lets `a/**` match `a` itself.
+    texts = [text, text[:-3]] if text.endswith("/**") and text[-4:-3] != "*" else [text]
+    try:
+        expressions, _ = glob.translate(texts, flags=flags)
+    except (PatternLimitException, RecursionError):
+        raise PatternError(f"the pattern '{source[:80]}' is too large") from None
+    first_choice = re.sub(r"\{([^,{}]*)[^{}]*\}|[@+]?\(([^|()]*)[^()]*\)", r"\1\2", text)
+    return Pattern(source, "|".join(expressions) or "(?!)", _examples(first_choice))
+
+
+@lru_cache(maxsize=4096)
+def shell_glob(source: str) -> Pattern:
+    """A pattern of `case` or `[[ == ]]`, or a git pathspec: `*` crosses `/`."""
+    pieces: list[str] = []
+    closers: list[str] = []
+    for token in _GLOB_TOKEN.findall(source):
+        if token[1:] == "(" and token[0] != "\\":
+            pieces.append("(?!(?:" if token == "!(" else "(?:")
+            closers.append({"!(": r")\Z).*", "@(": ")"}.get(token, ")" + token[0]))
+        elif closers and token in "|)":
+            pieces.append("|" if token == "|" else closers.pop())
+        elif token[0] == "*":
+            pieces.append(".*/" if token == "**/" else ".*")
+        elif token[0] == "[" and len(token) > 2:
+            pieces.append(re.sub(r"^\[!", "[^", token))
+        else:
+            pieces.append("." if token == "?" else re.escape(token[-1]))
+    return Pattern(source, rf"\A{''.join(pieces)}\Z", _examples(source))
+
+
+@lru_cache(maxsize=4096)
+def posix_regex(source: str, *, extended: bool = True) -> Pattern:
+    """A regular expression of `grep`, `sed` or `[[ =~ ]]`, basic or extended."""
+    pieces: list[str] = []
+    for token in _POSIX_TOKEN.findall(source):
+        if token in (r"\<", r"\>"):
+            token = r"\b"
+        elif not extended and token[-1] in "(){}|+?" and len(token) <= 2:
+            token = token[1] if len(token) == 2 else "\\" + token
+        pieces.append(token)
+    return Pattern(source, "".join(pieces), _regex_examples("".join(pieces)))
+
+
+def _examples(glob: str) -> tuple[str, ...]:
+    path = re.sub(r"\[[!^]?(.)[^\]]*\]", r"\1", glob.replace("**/", ""))
+    return (re.sub(r"\*+", "new", path).replace("?", "x").replace("\\", ""),)
+
+
+def _regex_examples(expression: str) -> tuple[str, ...]:
+    """One guess at a path for each alternative. A wrong guess is dropped when it is tried."""
+    before, _, rest = expression.partition("(")
+    inside, _, after = rest.partition(")")
+    if "|" in before or "(" in inside:
+        choices = re.split(r"[|()]", expression)
+    else:
+        choices = [before + choice + after for choice in inside.split("|")]
+    guesses = []
+    for choice in choices[:32]:
+        path = re.sub(r"(?:(?<!\\)\.|\[[^\]]*\])[*+]", "new", choice)
+        path = re.sub(r"[\\^$?]", "", path)
+        start = "new" if path.startswith(".") and "^" not in choice else ""
+        guesses.append(start + path + ("new" if path.endswith("/") else ""))
+    return tuple(filter(None, guesses))

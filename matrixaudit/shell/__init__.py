@@ -1,0 +1,1 @@
+"""An abstract interpreter for `run:` text and what it calls. It never runs anything."""

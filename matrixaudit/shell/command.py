@@ -1,0 +1,112 @@
+"""What the interpreter hands to a model of a program, and what a model hands back."""
+
+import posixpath
+from collections.abc import Mapping
+from enum import Enum, auto
+from types import MappingProxyType
+from typing import NamedTuple
+
+from matrixaudit.findings import Location, Trace
+from matrixaudit.unknown import is_known
+
+WORKSPACE = "/workspace"
+NO_VARIABLES: Mapping[str, str] = MappingProxyType({})
+
+
+class UnreadableError(Exception):
+    """A model cannot tell what its program would do. The message says why, in a few words."""
+
+
+class Command(NamedTuple):
+    """One program that a step reaches. Any of its strings may hold holes."""
+
+    argv: tuple[str, ...]
+    cwd: str = WORKSPACE
+    env: Mapping[str, str] = NO_VARIABLES
+    trace: Trace = ()
+    root: str = WORKSPACE
+    """Where the repository is checked out."""
+    script: str | None = None
+    """The tracked file that is being run, if it is one, in whatever language."""
+    followed: bool = False
+    """Whether what it launches was read too, and so appears as further commands."""
+    swallowed: bool = False
+    """Whether its failure is thrown away, as by `|| true`."""
+    background: bool = False
+
+    @property
+    def program(self) -> str:
+        """The program's name without its folder."""
+        return self.argv[0].rpartition("/")[2].removesuffix(".exe")
+
+    @property
+    def args(self) -> tuple[str, ...]:
+        return self.argv[1:]
+
+    def path(self, argument: str = ".") -> str | None:
+        """The tree path that `argument` names, or None if that is unknown or outside the tree."""
+        return tree_path(posixpath.join(self.cwd, argument), self.root)
+
+    def absolute(self, path: str) -> str:
+        """The place of a tree path on the runner."""
+        return posixpath.normpath(posixpath.join(self.root, path))
+
+
+def tree_path(absolute: str, root: str) -> str | None:
+    if not is_known(absolute):
+        return None
+    absolute = posixpath.normpath(absolute)
+    if absolute == root:
+        return "."
+    return absolute[len(root) + 1 :] if absolute.startswith(root + "/") else None
+
+
+class Launch(NamedTuple):
+    """Something that a launcher starts: shell text, or a program with its arguments."""
+
+    action: str | tuple[str, ...]
+    hops: Trace = ()
+    """The way to it from the launcher. For text, the last hop is the text's first line."""
+    cwd: str | None = None
+    """Absolute, or relative to the launcher's own folder."""
+    env: Mapping[str, str] = NO_VARIABLES
+    """Added to the launcher's environment."""
+    args: tuple[str, ...] = ()
+    """`$1` and onwards, for text."""
+    errexit: bool = False
+    pipefail: bool = False
+    swallowed: bool = False
+    unreadable: str = ""
+    """If set, this part is not followed but recorded as unresolved, for this reason."""
+
+
+class Scope(Enum):
+    """What a limit bounds."""
+
+    RUN = auto()  # the whole command, so that it adds up with others
+    TEST = auto()  # one test or operation, so that it is only compared with the ceiling
+    ENDLESS = auto()  # nothing: a wait with no end of its own, or a limit switched off
+    REQUEST = auto()  # nothing, which matters only inside a retry or poll loop
+
+
+class Limit(NamedTuple):
+    """How a command bounds its own time."""
+
+    scope: Scope
+    label: str
+    """The setting as a reader knows it: `go test -timeout 15m`, `go test's default -timeout`."""
+    seconds: float = 0
+    """One attempt."""
+    attempts: int = 1
+    waits: float = 0
+    """All the time between attempts."""
+    loses: str = ""
+    """What its firing would have given: `the stack dump that names the hung test`."""
+    remedy: str = ""
+    """How to set it, with `{seconds}` for a whole number: `-timeout {seconds}s`."""
+    source: Location | None = None
+    """The line of a configuration file that sets it."""
+
+    @property
+    def total(self) -> float:
+        return self.seconds * self.attempts + self.waits

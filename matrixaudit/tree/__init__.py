@@ -1,0 +1,7 @@
+"""Files of a work tree or of a commit. Nothing else reads the audited repository."""
+
+from matrixaudit.tree.base import MemoryTree, Tree, decode, join, parent
+from matrixaudit.tree.commit import CommitTree
+from matrixaudit.tree.folder import FolderTree
+
+__all__ = ["CommitTree", "FolderTree", "MemoryTree", "Tree", "decode", "join", "parent"]

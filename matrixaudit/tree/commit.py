@@ -1,0 +1,65 @@
+"""The files of a commit, read straight from git's object store."""
+
+import os
+import weakref
+from pathlib import Path
+
+from matrixaudit.errors import AuditError
+from matrixaudit.tree import git
+from matrixaudit.tree.base import MAX_FILE_BYTES, Tree, join, parent
+
+_SYMLINK_MODE = "120000"
+_MAX_LINK_HOPS = 8
+
+
+class CommitTree(Tree):
+    """The part of `revision` that lies below `root`, which may be a bare repository."""
+
+    def __init__(self, root: Path, revision: str) -> None:
+        name = f"{revision}^{{commit}}"
+        commit = git.ask(root, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
+        listing = commit and git.ask(root, "ls-tree", "-r", "-z", commit)
+        if commit is None or listing is None:
+            raise AuditError(_why_unreadable(root, revision))
+        self.commit = commit
+        rows = (row.split("\t", 1) for row in listing.split("\0")[:-1])
+        self._entries = {path: entry for entry, path in rows}
+        super().__init__(self._entries)
+        self._store = git.start(root, "cat-file", "--batch")
+        weakref.finalize(self, self._store.communicate)
+
+    def _load(self, path: str) -> bytes | None:
+        for _ in range(_MAX_LINK_HOPS):
+            if path not in self._entries:
+                break
+            mode, _kind, object_id = self._entries[path].split()
+            content = self._blob(object_id)
+            if mode != _SYMLINK_MODE or content is None:
+                return content
+            path = join(parent(path), os.fsdecode(content)) or ""
+        return None
+
+    def _blob(self, object_id: str) -> bytes | None:
+        requests, replies = self._store.stdin, self._store.stdout
+        assert requests and replies
+        try:
+            os.write(requests.fileno(), f"{object_id}\n".encode())
+        except BrokenPipeError:
+            return None
+        header = replies.readline().split()
+        if len(header) != 3:
+            return None
+        size = int(header[2])
+        if size <= MAX_FILE_BYTES:
+            return replies.read(size + 1)[:-1]
+        for skipped in range(0, size + 1, MAX_FILE_BYTES):
+            replies.read(min(MAX_FILE_BYTES, size + 1 - skipped))
+        return None
+
+
+def _why_unreadable(root: Path, revision: str) -> str:
+    shallow = git.ask(root, "rev-parse", "--is-shallow-repository")
+    if shallow is None:
+        return f"cannot read revision '{revision}': git is missing or {root} is no git repository"
+    hint = "; this clone is shallow, so fetch it first" if shallow == "true" else ""
+    return f"unknown revision '{revision}'{hint}"

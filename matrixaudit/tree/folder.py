@@ -1,0 +1,46 @@
+"""The files of a work tree."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from matrixaudit.tree import git
+from matrixaudit.tree.base import MAX_FILE_BYTES, Tree
+
+_NEVER_TRACKED = {".git", ".venv", ".tox", "node_modules", "__pycache__"}
+
+
+class FolderTree(Tree):
+    """What git tracks or would add below `root`; outside git, every file."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        super().__init__(_listed_by_git(self.root) or _walk(self.root))
+
+    def locate(self, path: str) -> Path | None:
+        """Where `path` really is, or None if a link or `..` leads out of the tree."""
+        target = Path(os.path.realpath(self.root / path))
+        return target if target.is_relative_to(self.root) else None
+
+    def _load(self, path: str) -> bytes | None:
+        target = self.locate(path)
+        try:
+            if target and target.is_file() and target.stat().st_size <= MAX_FILE_BYTES:
+                return target.read_bytes()
+        except OSError:
+            pass
+        return None
+
+
+def _listed_by_git(root: Path) -> set[str]:
+    listing = git.ask(root, "ls-files", "-z", "-t", "-c", "-o", "-d", "--exclude-standard") or ""
+    entries = listing.split("\0")[:-1]
+    deleted = {entry[2:] for entry in entries if entry[0] == "R"}
+    return {entry[2:] for entry in entries if entry[-1] != "/"} - deleted
+
+
+def _walk(root: Path) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name not in _NEVER_TRACKED]
+        prefix = Path(folder).relative_to(root).as_posix()
+        yield from (name if prefix == "." else f"{prefix}/{name}" for name in names)

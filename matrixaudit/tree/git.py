@@ -1,0 +1,32 @@
+"""Read-only questions put to git."""
+
+import os
+import subprocess
+from pathlib import Path
+
+# An audited repository's own configuration must not start a program or reach a remote.
+_COMMAND = ("git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
+# Git sets these for its hooks. They would point every question at the hook's repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+def start(folder: Path, *args: str) -> "subprocess.Popen[bytes]":
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return subprocess.Popen(
+        [*_COMMAND, *args],
+        cwd=folder,
+        env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+
+
+def ask(folder: Path, *args: str) -> str | None:
+    """What git prints, less the last newline. None if it fails or is not installed."""
+    try:
+        process = start(folder, *args)
+    except OSError:
+        return None
+    output, _ = process.communicate()
+    return None if process.returncode else os.fsdecode(output).removesuffix("\n")

@@ -1,0 +1,131 @@
+"""Values that cannot be read from the repository, and text with such values inside it.
+
+An unknown value travels through ordinary strings as a *hole*: a run of private-use characters
+that spells out the value. Holes hold no space, quote or wildcard, so they survive concatenation,
+shell parsing and word splitting. Check `is_known` before taking any other meaning from a string.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+MAX_OPTIONS = 16
+
+
+class Origin(StrEnum):
+    """Who settles an unknown value. It decides how far a scenario that assumes it is trusted."""
+
+    UNREADABLE = "u"  # the output of a program that we cannot read
+    VERDICT = "v"  # the result of a gate that we cannot read
+    SETTING = "s"  # a secret, a variable, a commit id
+    AUTHOR = "a"  # fork, draft, actor
+    LABEL = "l"
+    WORDING = "w"  # a title, a commit message, the name of the head branch
+    OCCASION = "o"  # the activity type, the cron, the ref, a manual input
+    FAULT = "f"  # whether something earlier went wrong
+    FILE = "c"  # the name of a changed file
+    CLOCK = "t"
+
+
+class Unknown(NamedTuple):
+    """A value that is not known. Two with the same non-empty name are the same value."""
+
+    name: str = ""
+    origin: Origin = Origin.UNREADABLE
+    options: tuple[str, ...] = ()
+    """Every value that it can take, where that much is known."""
+
+
+_OPEN, _CLOSE = "\U000f0100", "\U000f0101"
+_HIDE = {byte: 0xF0000 + byte for byte in range(256)}
+_REVEAL = {hidden: byte for byte, hidden in _HIDE.items()}
+_ORIGINS = {origin.value: origin for origin in Origin}
+HOLE_PATTERN = re.compile(f"{_OPEN}[\U000f0000-\U000f00ff]*{_CLOSE}")
+
+
+@lru_cache(maxsize=4096)
+def hole(value: Unknown) -> str:
+    """The text that stands for `value`."""
+    spelling = "\0".join((value.origin, value.name, *value.options))
+    return _OPEN + spelling.encode(errors="replace").decode("latin-1").translate(_HIDE) + _CLOSE
+
+
+HOLE = hole(Unknown())
+"""Some text about which nothing is known."""
+
+
+def is_known(text: str) -> bool:
+    return _OPEN not in text
+
+
+@lru_cache(maxsize=4096)
+def as_unknown(text: str) -> Unknown | None:
+    """The value that `text` stands for, if it is one hole and nothing else."""
+    if not HOLE_PATTERN.fullmatch(text):
+        return None
+    spelling = text[1:-1].translate(_REVEAL).encode("latin-1").decode(errors="replace")
+    origin, _, rest = spelling.partition("\0")
+    name, *options = rest.split("\0")
+    return Unknown(name, _ORIGINS.get(origin, Origin.UNREADABLE), tuple(options))
+
+
+def holes_in(text: str) -> list[Unknown]:
+    return [value for found in HOLE_PATTERN.findall(text) if (value := as_unknown(found))]
+
+
+def known_parts(text: str) -> list[str]:
+    """The text before, between and after the holes."""
+    return HOLE_PATTERN.split(text)
+
+
+def display(text: str) -> str:
+    """`text` for a person to read, with an ellipsis for each hole."""
+    return text if is_known(text) else HOLE_PATTERN.sub("…", text)
+
+
+def could_be(text: str, candidate: str) -> bool:
+    """Whether filling the holes of `text` can give `candidate`."""
+    if is_known(text):
+        return text == candidate
+    if (options := alternatives(text)) is not None:
+        return candidate in options
+    first, *middle = known_parts(text)
+    last = middle.pop() if middle else ""
+    if not candidate.startswith(first):
+        return False
+    position = len(first)
+    for part in middle:
+        position = candidate.find(part, position)
+        if position < 0:
+            return False
+        position += len(part)
+    return candidate[position:].endswith(last)
+
+
+def alternatives(text: str) -> tuple[str, ...] | None:
+    """Every string that `text` can be, or None if they are unknown or too many."""
+    if is_known(text):
+        return (text,)
+    first, *rest = known_parts(text)
+    results = [first]
+    for value, following in zip(holes_in(text), rest, strict=False):
+        if not value.options or len(results) * len(value.options) > MAX_OPTIONS:
+            return None
+        results = [start + option + following for start in results for option in value.options]
+    return tuple(results)
+
+
+def one_of(texts: Iterable[str]) -> str:
+    """Text that stands for any one of `texts`."""
+    distinct = set(texts)
+    if len(distinct) == 1:
+        return distinct.pop()
+    options: set[str] = set()
+    for text in distinct:
+        spelled_out = alternatives(text)
+        if spelled_out is None or len(text) > 4096:
+            return HOLE
+        options.update(spelled_out)
+    return hole(Unknown(options=tuple(sorted(options)))) if len(options) <= MAX_OPTIONS else HOLE
