@@ -1,0 +1,27 @@
+"""The user's settings, from `.github/matrixaudit.yml`."""
+
+from matrixaudit.config.loading import CONFIG_FILE, Config, load_config
+from matrixaudit.config.settings import (
+    AddedSuite,
+    BranchSettings,
+    Claim,
+    CommandLimit,
+    Need,
+    SuiteDescription,
+    SuiteSettings,
+    Waiver,
+)
+
+__all__ = [
+    "CONFIG_FILE",
+    "AddedSuite",
+    "BranchSettings",
+    "Claim",
+    "CommandLimit",
+    "Config",
+    "Need",
+    "SuiteDescription",
+    "SuiteSettings",
+    "Waiver",
+    "load_config",
+]
