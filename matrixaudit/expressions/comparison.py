@@ -1,0 +1,120 @@
+"""Comparisons that may involve unknown values.
+
+What the known parts settle is answered here. The rest becomes a yes-or-no question about one
+unknown value, which the scenario answers.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Literal
+
+from matrixaudit.expressions.values import (
+    Value,
+    fold,
+    is_primitive,
+    loosely_equal,
+    loosely_less,
+    to_number,
+    to_text,
+)
+from matrixaudit.unknown import (
+    HOLE_PATTERN,
+    Origin,
+    Unknown,
+    as_unknown,
+    could_be,
+    holes_in,
+    is_known,
+    known_parts,
+)
+
+Test = Literal["==", "<", ">", "contains", "in", "startswith", "endswith"]
+Decide = Callable[[Unknown, Test, str], bool]
+
+
+def is_open(value: Value) -> bool:
+    return isinstance(value, str) and not is_known(value)
+
+
+def passes(text: str, test: Test, operand: str) -> bool:
+    """The answer to a question about a value that turns out to be `text`."""
+    text, operand = fold(text), fold(operand)
+    match test:
+        case "==":
+            return text == operand
+        case "<":
+            return to_number(text) < to_number(operand)
+        case ">":
+            return to_number(text) > to_number(operand)
+        case "contains":
+            return operand in text
+        case "in":
+            return text in operand
+        case "startswith":
+            return text.startswith(operand)
+        case "endswith":
+            return text.endswith(operand)
+
+
+def is_truthy(value: Value, decide: Decide) -> bool:
+    if isinstance(value, str):
+        return bool(value) if is_known(value) else not equal(value, "", decide)
+    if isinstance(value, float):
+        return value != 0 and not math.isnan(value)
+    return bool(value) or not is_primitive(value)
+
+
+def equal(left: Value, right: Value, decide: Decide) -> bool:
+    if not is_open(left):
+        if not is_open(right):
+            return loosely_equal(left, right)
+        left, right = right, left
+    if not is_primitive(right):
+        return False
+    text, operand = to_text(left), to_text(right)
+    if not is_known(operand):
+        return text == operand or _decide_jointly(text, "==", operand, decide)
+    if not could_be(fold(text), fold(operand)) and not as_unknown(text):
+        return False
+    before, *_, after = parts = known_parts(text)
+    if len(parts) > 2:
+        return _decide_jointly(text, "==", operand, decide)
+    return decide(holes_in(text)[0], "==", operand[len(before) : len(operand) - len(after)])
+
+
+def less(left: Value, right: Value, decide: Decide) -> bool:
+    if not is_open(left) and not is_open(right):
+        return loosely_less(left, right)
+    if is_open(left):
+        return matches(to_text(left), "<", to_text(right), decide)
+    return matches(to_text(right), ">", to_text(left), decide)
+
+
+def matches(text: str, test: Test, operand: str, decide: Decide) -> bool:
+    """`contains`, `startsWith` and the like between two strings."""
+    if not is_known(operand):
+        if test == "contains" and is_known(text):
+            return matches(operand, "in", text, decide)
+        return _decide_jointly(text, test, operand, decide)
+    if is_known(text):
+        return passes(text, test, operand)
+    parts = known_parts(text)
+    if test == "contains" and any(passes(part, test, operand) for part in parts):
+        return True
+    if test in ("startswith", "endswith"):
+        edge = parts[0] if test == "startswith" else parts[-1]
+        if len(edge) >= len(operand) or not passes(operand, test, edge):
+            return passes(edge, test, operand)
+        rest = len(operand) - len(edge)
+        operand = operand[-rest:] if test == "startswith" else operand[:rest]
+    values = holes_in(text)
+    return decide(values[-1] if test == "endswith" else values[0], test, operand)
+
+
+def _decide_jointly(text: str, test: Test, operand: str, decide: Decide) -> bool:
+    """Treat a whole comparison as one fact, where no single value settles it."""
+    values = holes_in(text + operand)
+    names = iter(value.name for value in values)
+    fact = HOLE_PATTERN.sub(lambda _: next(names), f"({text} {test} {operand})")
+    worded = any(value.origin is Origin.WORDING for value in values)
+    return decide(Unknown(fact, Origin.WORDING if worded else Origin.SETTING), "==", "true")

@@ -1,0 +1,130 @@
+"""The value of an expression in a scope."""
+
+from typing import Protocol
+
+from matrixaudit.expressions.comparison import Test, equal, is_open, is_truthy, less
+from matrixaudit.expressions.functions import FUNCTIONS, check_size
+from matrixaudit.expressions.parser import Expression
+from matrixaudit.expressions.values import (
+    ExpressionError,
+    Filtered,
+    Value,
+    is_primitive,
+    property_of,
+    to_number,
+    to_text,
+)
+from matrixaudit.unknown import Origin, Unknown, as_unknown, hole, holes_in
+
+STATUS_FUNCTIONS = frozenset({"success", "failure", "cancelled", "always"})
+
+
+class Scope(Protocol):
+    """What an expression can see."""
+
+    def context(self, name: str) -> Value: ...
+
+    def status(self, function: str) -> bool:
+        """The value of `success()`, `failure()` or `cancelled()`."""
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
+        """Answer a question about an unknown value, the same way each time."""
+
+
+def evaluate(expression: Expression, scope: Scope) -> Value:
+    """Raises `ExpressionError` where GitHub would fail the evaluation."""
+    operator, operands, value, _ = expression
+    match operator:
+        case "literal":
+            return value
+        case "context":
+            return scope.context(str(value))
+        case "index":
+            return _index(evaluate(operands[0], scope), evaluate(operands[1], scope))
+        case "*":
+            return _spread(evaluate(operands[0], scope))
+        case "call":
+            return _call(str(value), operands, scope)
+        case "!":
+            return not holds(operands[0], scope)
+        case "&&" | "||":
+            return _short_circuit(operator == "||", operands, scope)
+        case "text":
+            parts = [to_text(evaluate(operand, scope)) for operand in operands]
+            check_size(sum(map(len, parts)))
+            return "".join(parts)
+    return _compare(operator, evaluate(operands[0], scope), evaluate(operands[1], scope), scope)
+
+
+def holds(expression: Expression, scope: Scope) -> bool:
+    return is_truthy(evaluate(expression, scope), scope.decide)
+
+
+def _short_circuit(stop_at: bool, operands: tuple[Expression, ...], scope: Scope) -> Value:
+    for operand in operands[:-1]:
+        value = evaluate(operand, scope)
+        if is_truthy(value, scope.decide) == stop_at:
+            return "" if is_open(value) and not stop_at else value
+    return evaluate(operands[-1], scope)
+
+
+def _compare(operator: str, left: Value, right: Value, scope: Scope) -> bool:
+    if operator in ("==", "!="):
+        return equal(left, right, scope.decide) == (operator == "==")
+    if operator[0] == ">":
+        left, right = right, left
+    or_equal = operator.endswith("=")
+    return less(left, right, scope.decide) or (or_equal and equal(left, right, scope.decide))
+
+
+def _call(name: str, operands: tuple[Expression, ...], scope: Scope) -> Value:
+    if name in STATUS_FUNCTIONS:
+        return name == "always" or scope.status(name)
+    if name != "case":
+        result = FUNCTIONS[name]([evaluate(operand, scope) for operand in operands], scope.decide)
+        check_size(len(result) if isinstance(result, str) else 0)
+        return result
+    for predicate, outcome in zip(operands[:-1:2], operands[1::2], strict=True):
+        chosen = evaluate(predicate, scope)
+        if not isinstance(chosen, bool) and not is_open(chosen):
+            raise ExpressionError("a predicate of case() must be true or false")
+        if equal(chosen, True, scope.decide):
+            return evaluate(outcome, scope)
+    return evaluate(operands[-1], scope)
+
+
+def _index(holder: Value, key: Value) -> Value:
+    if isinstance(holder, Filtered):
+        found = (_index(item, key) for item in holder)
+        return Filtered(item for item in found if item is not None)
+    if isinstance(holder, str):
+        return _part_of_unknown(holder, to_text(key))
+    if holder is None or isinstance(holder, int | float) or not is_primitive(key):
+        return None
+    if is_open(key):
+        chooser = holes_in(to_text(key))[0]
+        return hole(Unknown(f"[{chooser.name}]"))
+    if isinstance(holder, list):
+        position = to_number(key)
+        return holder[int(position)] if 0 <= position < len(holder) else None
+    return property_of(holder, to_text(key))
+
+
+def _spread(holder: Value) -> Value:
+    if isinstance(holder, str) and (part := _part_of_unknown(holder, "*")):
+        return part
+    spread = Filtered()
+    for item in holder if isinstance(holder, Filtered) else [holder]:
+        if item is not None and not isinstance(item, str | int | float):
+            spread.extend(item if isinstance(item, list) else item.values())
+    return spread
+
+
+def _part_of_unknown(holder: str, key: str) -> str | None:
+    whole = as_unknown(holder)
+    if whole is None:
+        return None
+    # Every view of the labels is asked the same thing: whether it contains a name.
+    if whole.origin is Origin.LABEL:
+        return holder
+    return hole(Unknown(f"{whole.name}.{key.lower()}", whole.origin))
