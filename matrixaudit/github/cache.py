@@ -1,0 +1,41 @@
+"""Keeps files of other repositories on disk. A cache that cannot be used is merely empty."""
+
+import hashlib
+import json
+import os
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+
+VERSION = 1
+MAX_ENTRIES = 256
+MOVABLE_REF_SECONDS = 3600
+"""How long a file at a branch or tag is trusted. One at a commit never changes."""
+
+
+def recall(address: str, ref: str) -> str | None:
+    with suppress(OSError, RuntimeError, ValueError):
+        entry = _entry(address, ref)
+        is_commit = re.fullmatch(r"[0-9a-f]{40}", ref)
+        if is_commit or 0 <= time.time() - entry.stat().st_mtime < MOVABLE_REF_SECONDS:
+            text = json.loads(entry.read_bytes())
+            return text if isinstance(text, str) else None
+    return None
+
+
+def remember(address: str, ref: str, text: str) -> None:
+    with suppress(OSError, RuntimeError):
+        entry = _entry(address, ref)
+        entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # As JSON, an entry that was cut short fails to load instead of passing for the file.
+        entry.write_text(json.dumps(text), encoding="ascii")
+        by_age = sorted(entry.parent.iterdir(), key=lambda path: path.stat().st_mtime)
+        for old in by_age[:-MAX_ENTRIES]:
+            old.unlink()
+
+
+def _entry(address: str, ref: str) -> Path:
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    digest = hashlib.sha256(json.dumps([address, ref]).encode()).hexdigest()
+    return home / "matrixaudit" / f"files-v{VERSION}" / digest

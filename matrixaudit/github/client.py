@@ -1,0 +1,216 @@
+"""Requests to one API server: redirects, paging, retries, rate limits and the budget."""
+
+import re
+import time
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import httpx
+
+from matrixaudit.github.connection import LOOPBACK
+from matrixaudit.github.errors import (
+    AccessError,
+    BudgetError,
+    GitHubError,
+    RateLimitError,
+    UncertainWriteError,
+)
+
+API_VERSION = "2022-11-28"
+PAGE_SIZE = 100
+MAX_PAGES = 100
+MAX_REDIRECTS = 5
+MAX_WAIT_SECONDS = 90
+"""For rate limits, in the whole life of a client."""
+_READ_RETRY_SECONDS = (0.5, 2.0)
+_UNSTATED_WAIT_SECONDS = 60
+_TIMEOUT = httpx.Timeout(20, connect=5)
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+
+
+class Call(NamedTuple):
+    """One operation, with the words that its failure needs."""
+
+    path: str
+    purpose: str
+    """Completes "cannot ..."."""
+    permission: str
+    query: Mapping[str, str | int] = {}
+    method: str = "GET"
+    body: Mapping[str, Any] | None = None
+
+
+class Client:
+    """Sends the token to `api_url`'s server and nowhere else."""
+
+    def __init__(
+        self,
+        api_url: str,
+        token: str,
+        *,
+        budget: int | None = None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self.api_url = api_url.rstrip("/")
+        self.budget = budget
+        """The most requests to send, retries and redirects included."""
+        self.requests = 0
+        self._base = _checked_url(self.api_url)
+        if not re.fullmatch(r"[!-~]+", token):
+            raise GitHubError("the GitHub token holds characters that no token has")
+        self._token = token
+        self._sleep = sleep
+        self._waited = 0.0
+        self._http = httpx.Client(
+            headers={
+                "Accept": "application/vnd.github+json",
+                "Authorization": f"Bearer {token}",
+                "User-Agent": "matrixaudit",
+                "X-GitHub-Api-Version": API_VERSION,
+            },
+            timeout=_TIMEOUT,
+            trust_env=self._base.host not in LOOPBACK,
+        )
+        weakref.finalize(self, self._http.close)
+
+    def send(self, call: Call) -> bytes:
+        """The body of a successful reply. Raises `GitHubError`."""
+        return self._follow(call, self._url(call, call.query)).content
+
+    def pages(self, call: Call) -> Iterator[bytes]:
+        """The body of each page, requested only when it is asked for."""
+        url = self._url(call, {**call.query, "per_page": PAGE_SIZE})
+        for _ in range(MAX_PAGES):
+            response = self._follow(call, url)
+            yield response.content
+            if "next" not in response.links:
+                return
+            url = self._on_our_server(call, response.url, response.links["next"]["url"])
+        raise GitHubError(f"cannot {call.purpose}: the list has more than {MAX_PAGES} pages")
+
+    def _url(self, call: Call, query: Mapping[str, str | int]) -> httpx.URL:
+        # Names come from the audited repository, and must not steer us to another operation.
+        if {"", ".", ".."} & set(call.path.split("/")[1:]):
+            raise GitHubError(f"cannot {call.purpose}: that is not a valid name")
+        try:
+            return httpx.URL(self.api_url + call.path, params=query)
+        except (httpx.InvalidURL, UnicodeError):
+            raise GitHubError(f"cannot {call.purpose}: that is not a valid name") from None
+
+    def _follow(self, call: Call, url: httpx.URL) -> httpx.Response:
+        """Follows redirects here, since httpx would turn a redirected write into a GET."""
+        for _ in range(MAX_REDIRECTS + 1):
+            response = self._persist(call, url)
+            if response.is_success:
+                return response
+            if response.status_code == 303 or not response.has_redirect_location:
+                raise self._refusal(call, response)
+            url = self._on_our_server(call, url, response.headers["location"])
+        raise GitHubError(f"cannot {call.purpose}: GitHub redirected too many times")
+
+    def _on_our_server(self, call: Call, current: httpx.URL, reference: str) -> httpx.URL:
+        try:
+            url = current.join(reference)
+        except (httpx.InvalidURL, ValueError):
+            url = httpx.URL()
+        if (url.scheme, url.netloc) != (self._base.scheme, self._base.netloc):
+            raise GitHubError(f"cannot {call.purpose}: the reply points to another server")
+        return url
+
+    def _persist(self, call: Call, url: httpx.URL) -> httpx.Response:
+        """Repeats a read that broke, and any request that a rate limit turned away."""
+        pauses = list(_READ_RETRY_SECONDS if call.method == "GET" else ())
+        while True:
+            try:
+                response = self._request(call, url)
+            except httpx.RequestError as error:
+                if not pauses:
+                    raise self._breakdown(call, error) from None
+            else:
+                if (seconds := _rate_limit_seconds(response)) is not None:
+                    self._wait(call, seconds, response.status_code)
+                    continue
+                if not (response.is_server_error and pauses):
+                    return response
+            self._sleep(pauses.pop(0))
+
+    def _request(self, call: Call, url: httpx.URL) -> httpx.Response:
+        if self.budget is not None and self.requests >= self.budget:
+            raise BudgetError(f"cannot {call.purpose}: all {self.budget} requests are spent")
+        self.requests += 1
+        return self._http.request(call.method, url, json=call.body)
+
+    def _wait(self, call: Call, seconds: float, status: int) -> None:
+        if self._waited + seconds > MAX_WAIT_SECONDS:
+            reason = f"GitHub's rate limit is reached; try again in {seconds:.0f} seconds"
+            raise RateLimitError(f"cannot {call.purpose}: {reason}", status)
+        self._waited += seconds
+        self._sleep(seconds)
+
+    def _breakdown(self, call: Call, error: httpx.RequestError) -> GitHubError:
+        cause = self._printable(str(error) or type(error).__name__)
+        reason = f"no reply from {self._base.host} ({cause})"
+        if call.method == "GET" or isinstance(error, _NEVER_SENT):
+            return GitHubError(f"cannot {call.purpose}: {reason}")
+        return uncertain(call, reason)
+
+    def _refusal(self, call: Call, response: httpx.Response) -> GitHubError:
+        status = response.status_code
+        reason = f"GitHub answered {status} ({self._printable(_message(response))})"
+        if call.method != "GET" and not response.is_client_error:
+            return uncertain(call, reason, status)
+        advice = {
+            401: "the token is wrong or has expired",
+            403: f"the token needs '{call.permission}'",
+            404: f"it does not exist, or the token needs '{call.permission}'",
+        }
+        if status in advice:
+            return AccessError(f"cannot {call.purpose}: {reason}; {advice[status]}", status)
+        return GitHubError(f"cannot {call.purpose}: {reason}", status)
+
+    def _printable(self, text: str) -> str:
+        hidden = text.replace(self._token, "***")[:300]
+        return "".join(character if character.isprintable() else " " for character in hidden)
+
+
+def uncertain(call: Call, reason: str, status: int | None = None) -> UncertainWriteError:
+    return UncertainWriteError(f"tried to {call.purpose}, with unknown outcome: {reason}", status)
+
+
+def _checked_url(api_url: str) -> httpx.URL:
+    try:
+        url = httpx.URL(api_url)
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if url.scheme != "https" and not (url.scheme == "http" and url.host in LOOPBACK):
+        raise GitHubError("GITHUB_API_URL must be an https:// URL, so that the token stays secret")
+    return url
+
+
+def _rate_limit_seconds(response: httpx.Response) -> float | None:
+    """How long to wait, or None if this is no rate limit. At least 1, so that waits add up."""
+    if response.status_code not in (403, 429):
+        return None
+    after, reset = (response.headers.get(name, "") for name in ("retry-after", "x-ratelimit-reset"))
+    if after.isdecimal():
+        return max(1, float(after))
+    if response.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        return max(1, float(reset) - time.time() + 1)
+    if response.status_code == 429 or "rate limit" in _message(response).lower():
+        return _UNSTATED_WAIT_SECONDS
+    return None
+
+
+def _message(response: httpx.Response) -> str:
+    """GitHub's own words, with those on each field that it refused."""
+    try:
+        reply = response.json()
+        faults = [
+            fault.get("message") or f"{fault.get('field')} is {fault.get('code')}"
+            for fault in reply.get("errors", ())
+            if isinstance(fault, dict)
+        ]
+        return ": ".join([reply["message"], *faults])
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return response.reason_phrase

@@ -1,0 +1,42 @@
+"""Tells the contexts that come from outside Actions."""
+
+import re
+
+from matrixaudit.config import Config
+from matrixaudit.patterns import shell_glob
+from matrixaudit.protection.model import ACTIONS_APP_ID, RequiredContext
+
+# Each matches a whole name, in any case, and is narrow enough to leave a job's name alone.
+_WELL_KNOWN = (
+    # Coverage and analysis
+    r"codecov/\S.*|coverage/coveralls.*|codeclimate(/\S.*)?|qlty (check|coverage.*)",
+    r"sonar(cloud|qube|qubecloud| ?qube cloud)( code analysis)|sonarcloud",
+    r"codacy (static code analysis|coverage variation|diff coverage)|codacy/\S.*",
+    r"codefactor|deepsource: .+|deepscan|codeql|code scanning results / .+",
+    r"(security|license|code)/snyk.*|gitguardian security checks|socket security: .+",
+    r"semgrep-cloud-platform/\S.*|(whitesource|mend) (security|license) check",
+    # Agreements
+    r"dco|easycla|(license|licence|verification)/cla(-signed)?|cla/\S.*|eclipsefdn/eca",
+    r"(facebook|meta) cla check",
+    # Other CI services
+    r"ci/circleci.*|continuous-integration/\S.*|travis ci - .+|buildkite/\S.*|ci/gitlab/\S.*",
+    r"ci/(woodpecker|semaphoreci|prow|bitrise)/\S.*|aws codebuild .+|tide",
+    r"pre-commit\.ci - .+",
+    # Previews
+    r"netlify/\S.*|deploy/netlify|(header rules|redirect rules|pages changed) - .+",
+    r"vercel( [-\u2013] .+| preview comments)?|cloudflare pages(: .+)?|workers builds: .+",
+    r"docs/readthedocs\.(org|com):.+|percy/\S.*|atlantis/\S.*",
+    # Bots
+    r"wip|semantic pull request|mergify merge protections|renovate/\S.*|coderabbit",
+    r"policy-bot: .+|task-list-completed|kodiakhq: .+|graphite / mergeability_check",
+)
+
+
+def is_external(context: RequiredContext, config: Config) -> bool:
+    """Whether the configuration, the app id or else the name says that another app reports it."""
+    name = context.name
+    if any(pattern == name or shell_glob(pattern).matches(name) for pattern in config.external):
+        return True
+    if context.app_id is not None:
+        return context.app_id != ACTIONS_APP_ID
+    return re.fullmatch("|".join(_WELL_KNOWN), name, re.IGNORECASE) is not None

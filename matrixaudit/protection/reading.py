@@ -1,0 +1,91 @@
+"""What the formats of protection files have in common."""
+
+import json
+import re
+
+from matrixaudit.documents import Node, parse_yaml
+from matrixaudit.errors import SourceError
+from matrixaudit.protection.model import (
+    ACTIONS_APP_ID,
+    ANY_APP_IDS,
+    OTHER_APP_ID,
+    Protection,
+    RequiredContext,
+)
+from matrixaudit.tree import Tree
+
+_NAME_KEYS = ("context", "name")
+_APP_KEYS = ("app_id", "integration_id", "app_slug", "app")
+_SURROGATE_PAIR = re.compile(r"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+
+
+def parse_json(text: str, file: str) -> Node:
+    """JSON as positioned nodes. It is YAML but for its tabs and its escaped surrogate pairs."""
+    try:
+        json.loads(text, parse_int=str)
+    except json.JSONDecodeError as error:
+        raise SourceError(f"invalid JSON: {error.msg}", file, error.lineno, error.colno) from None
+    except RecursionError:
+        raise SourceError("invalid JSON: nested too deeply", file) from None
+    joined = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
+    return parse_yaml(joined.replace("\t", " "), file)
+
+
+def text_of(tree: Tree, path: str) -> str:
+    text = tree.read(path)
+    if text is None:
+        raise SourceError("the file cannot be read", path)
+    return text
+
+
+def settings_document(tree: Tree, path: str) -> Node | None:
+    """A YAML file of many settings, unless it is absent or says nothing of required checks."""
+    text = text_of(tree, path) if tree.is_file(path) else ""
+    is_relevant = "required_status_checks" in text or "merge_queue" in text
+    return parse_yaml(text, path) if is_relevant else None
+
+
+def entries(node: Node) -> dict[str, Node]:
+    """A mapping with its `<<` keys merged in, as the tools that apply these files read it."""
+    merged: dict[str, Node] = {}
+    for base in reversed(node.mapping["<<"].items if "<<" in node.mapping else []):
+        merged |= entries(base)
+    return merged | {key: child for key, child in node.mapping.items() if key != "<<"}
+
+
+def at(node: Node, *keys: str) -> Node:
+    """The node at the end of a path of keys, or null."""
+    for key in keys:
+        node = entries(node).get(key) or Node(None, node.file)
+    return node
+
+
+def read_list(listing: Node) -> Protection:
+    """A list whose items are names, or mappings of a name and an app."""
+    return Protection(listing.file, tuple(map(_context, listing.items)))
+
+
+def read_status_checks(checks: Node) -> list[Protection]:
+    """The `required_status_checks` of classic protection."""
+    if checks.value and not checks.mapping:
+        raise checks.error("expected a mapping with 'contexts' or 'checks'")
+    if at(checks, "enforcement_level").text == "off":
+        return []
+    return [read_list(at(checks, "contexts")), read_list(at(checks, "checks"))]
+
+
+def _context(item: Node) -> RequiredContext:
+    fields = entries(item)
+    name = next((fields[key] for key in _NAME_KEYS if key in fields), item)
+    if name.value is None or not name.text.strip():
+        raise name.error("expected the name of a check; put quotes around one that holds ': '")
+    app = next((fields[key] for key in _APP_KEYS if key in fields), None)
+    return RequiredContext(name.text, _app_id(app) if app else None, name.location)
+
+
+def _app_id(app: Node) -> int | None:
+    if re.fullmatch(r"-?[0-9]{1,15}", app.text):
+        return None if int(app.text) in ANY_APP_IDS else int(app.text)
+    if app.value is None or app.text in ("", "any"):
+        return None
+    return ACTIONS_APP_ID if app.text == "github-actions" else OTHER_APP_ID

@@ -1,0 +1,111 @@
+"""The file given with `--protection`, in whichever format it is."""
+
+import os
+import re
+from pathlib import Path
+
+from matrixaudit.documents import Node, parse_yaml
+from matrixaudit.errors import AuditError, SourceError
+from matrixaudit.findings import Location
+from matrixaudit.protection.model import Branch, Protection, RequiredContext, add_up
+from matrixaudit.protection.reading import at, entries, parse_json, read_list, read_status_checks
+from matrixaudit.protection.sources import asf, rulesets, saved, settings_app
+from matrixaudit.tree import FolderTree, Tree, decode
+from matrixaudit.tree.base import MAX_FILE_BYTES
+
+# A name such as `test: unit` is valid YAML too, so only a plain sign of structure counts.
+_STARTS_AS_JSON = re.compile(r'\s*+(\{\s*+["}]|\[\s*+["{\[\]])')
+_STARTS_AS_YAML = re.compile(r"- |---|\w+:$|version: \d|\[.*\]$|\{.*\}$")
+_CLASSIC_KEYS = {"required_status_checks", "enforce_admins", "required_pull_request_reviews"}
+
+
+def read(path: Path, tree: Tree, branch: Branch) -> Protection:
+    in_tree = _path_in(tree, path)
+    file = in_tree or str(path)
+    found = add_up(_read_text(_load(path), file, branch))
+    contexts = tuple(each if in_tree else each._replace(location=None) for each in found.contexts)
+    empty = () if contexts else (f"{file} requires no checks of the branch {branch.name!r}",)
+    return Protection(file, contexts, found.merge_queue, found.notices + empty)
+
+
+def _path_in(tree: Tree, path: Path) -> str | None:
+    real = Path(os.path.realpath(path))
+    if not isinstance(tree, FolderTree) or not real.is_relative_to(tree.root):
+        return None
+    relative = real.relative_to(tree.root).as_posix()
+    return relative if tree.is_file(relative) else None
+
+
+def _load(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise AuditError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise AuditError(f"cannot read {path}: it is too large to be a list of checks")
+    return decode(content)
+
+
+def _read_text(text: str, file: str, branch: Branch) -> list[Protection]:
+    if "\0" in text:
+        raise SourceError("the file holds NUL bytes; save it as UTF-8, not UTF-16", file)
+    stripped = enumerate(map(str.strip, text.split("\n")), 1)
+    lines = [(number, line) for number, line in stripped if line and not line.startswith("#")]
+    if not lines:
+        raise SourceError("the file is empty; write [] to require no checks", file)
+    if file.endswith(".json") or _STARTS_AS_JSON.match(text):
+        return _read_document(parse_json(text, file), branch)
+    if file.endswith((".yml", ".yaml")) or _STARTS_AS_YAML.match(lines[0][1]):
+        return _read_document(parse_yaml(text, file), branch)
+    contexts = (RequiredContext(line, location=Location(file, number)) for number, line in lines)
+    return [Protection(file, tuple(contexts))]
+
+
+def _read_document(document: Node, branch: Branch) -> list[Protection]:
+    if isinstance(document.value, list):
+        return [part for item in document.value for part in _read_item(item, branch)]
+    keys = entries(document).keys()
+    if at(document, "format").text == saved.FORMAT:
+        return saved.read(document, branch)
+    if "rules" in keys:
+        return _read_ruleset(document, branch)
+    if "protected" in keys:
+        return _read_branch_reply(document, branch)
+    if keys & _CLASSIC_KEYS:
+        return read_status_checks(at(document, "required_status_checks"))
+    if keys & {"contexts", "checks"}:
+        return read_status_checks(document)
+    if "github" in keys:
+        return asf.read(document, branch)
+    if "rulesets" in keys or isinstance(at(document, "branches").value, list):
+        return settings_app.read(document, branch)
+    if message := at(document, "message").text:
+        raise document.error(f"this is an error from GitHub, not a protection: {message[:200]!r}")
+    raise document.error("expected a ruleset, a branch protection or a list of check names")
+
+
+def _read_item(item: Node, branch: Branch) -> list[Protection]:
+    keys = entries(item).keys()
+    if isinstance(item.value, list):  # a page, as `gh api --paginate --slurp` gives them
+        return _read_document(item, branch)
+    if "rules" in keys:
+        return _read_ruleset(item, branch)
+    if "enforcement" in keys:
+        raise item.error("this summary of a ruleset lacks its rules; export the ruleset itself")
+    if "type" in keys:
+        return [rulesets.read_rule(item)]
+    return [read_list(Node([item], item.file))]
+
+
+def _read_ruleset(ruleset: Node, branch: Branch) -> list[Protection]:
+    """One that names no branches is taken to be meant for this one, since the user gave it."""
+    if at(ruleset, "conditions", "ref_name").value is None and rulesets.is_active(ruleset):
+        return [rulesets.read_rule(rule) for rule in at(ruleset, "rules").items]
+    return rulesets.read(ruleset, branch)
+
+
+def _read_branch_reply(reply: Node, branch: Branch) -> list[Protection]:
+    notices = saved.other_branch_notices(at(reply, "name"), branch)
+    checks = read_status_checks(at(reply, "protection", "required_status_checks"))
+    return [*checks, Protection(reply.file, (), notices=notices)]

@@ -1,0 +1,46 @@
+"""Rulesets as GitHub exports them, and the folder in which teams keep them."""
+
+from matrixaudit.documents import Node
+from matrixaudit.protection.model import Branch, Protection, required_workflow_notice
+from matrixaudit.protection.reading import at, parse_json, read_list, text_of
+from matrixaudit.tree import Tree
+
+FOLDER = ".github/rulesets"
+
+
+def find(tree: Tree, branch: Branch) -> list[Protection]:
+    files = [path for path in tree.under(FOLDER) if path.endswith(".json")]
+    documents = [parse_json(text_of(tree, path), path) for path in files]
+    return [part for document in documents for part in read(document, branch)]
+
+
+def read(rulesets: Node, branch: Branch) -> list[Protection]:
+    """What one ruleset, or a list of them, requires of `branch`."""
+    applying = [ruleset for ruleset in rulesets.items if applies(ruleset, branch)]
+    return [read_rule(rule) for ruleset in applying for rule in at(ruleset, "rules").items]
+
+
+def read_rule(rule: Node) -> Protection:
+    kind = at(rule, "type").text
+    if kind == "required_status_checks":
+        return read_list(at(rule, "parameters", "required_status_checks"))
+    workflows = at(rule, "parameters", "workflows").items
+    notices = tuple(required_workflow_notice(at(workflow, "path").text) for workflow in workflows)
+    return Protection(rule.file, (), kind == "merge_queue", notices)
+
+
+def applies(ruleset: Node, branch: Branch) -> bool:
+    names = at(ruleset, "conditions", "ref_name")
+    return is_active(ruleset) and selects(at(names, "include"), at(names, "exclude"), branch)
+
+
+def is_active(ruleset: Node) -> bool:
+    enforcement, target = at(ruleset, "enforcement").text, at(ruleset, "target").text
+    return enforcement in ("", "active") and target in ("", "branch")
+
+
+def selects(include: Node, exclude: Node, branch: Branch) -> bool:
+    def any_fits(patterns: Node) -> bool:
+        return any(branch.fits(pattern.text) for pattern in patterns.items)
+
+    return any_fits(include) and not any_fits(exclude)
