@@ -1,0 +1,1 @@
+"""The scripts of package.json, and the tools that run them."""
