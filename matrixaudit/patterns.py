@@ -4,8 +4,10 @@ Patterns come from the audited repository, so matching is cut off rather than le
 """
 
 import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import groupby
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from matrixaudit.errors import AuditError
 
@@ -28,6 +30,8 @@ class Pattern(NamedTuple):
     source: str
     expression: str
     examples: tuple[str, ...] = ()
+    prefix: str = ""
+    """What every match starts with, which spares trying most files of a tree."""
 
     def search(self, text: str) -> "regex.Match[str] | None":
         try:
@@ -52,6 +56,38 @@ class Pattern(NamedTuple):
 
     def _too_costly(self) -> PatternError:
         return PatternError(f"the pattern '{self.source[:80]}' takes too long to match")
+
+
+class PathSet:
+    """The paths that match `any`, `all` or `none` of some patterns and other sets."""
+
+    __slots__ = ("examples", "members", "quantifier")
+
+    def __init__(self, quantifier: Literal["any", "all", "none"], *members: "Paths") -> None:
+        self.quantifier = quantifier
+        self.members = members
+        self.examples: tuple[str, ...] = tuple(path for m in members for path in m.examples)
+
+    def matches(self, path: str) -> bool:
+        results = (member.matches(path) for member in self.members)
+        if self.quantifier == "all":
+            return all(results)
+        return any(results) == (self.quantifier == "any")
+
+
+Paths = Pattern | PathSet
+
+
+def last_match_wins(sources: Iterable[str], language: Callable[[str], Pattern]) -> PathSet:
+    """What a list of patterns includes, where a later `!pattern` takes back an earlier one."""
+    included = PathSet("any")
+    for negated, run in groupby(sources, key=lambda source: source.startswith("!")):
+        patterns = [language(source.removeprefix("!")) for source in run]
+        if negated:
+            included = PathSet("all", included, PathSet("none", *patterns))
+        else:
+            included = PathSet("any", included, *patterns)
+    return included
 
 
 @lru_cache(maxsize=4096)
@@ -85,7 +121,8 @@ def filter_glob(source: str) -> Pattern:
             pieces.append("[" + re.escape(token[1:-1]).replace("\\-", "-") + "]")
         else:
             pieces.append(re.escape(token[-1]))
-    return Pattern(source, rf"\A{''.join(pieces)}\Z", _examples(re.sub("[?+]", "", source)))
+    examples = _examples(re.sub("[?+]", "", source))
+    return Pattern(source, rf"\A{''.join(pieces)}\Z", examples, _literal_prefix(source))
 
 
 @lru_cache(maxsize=4096)
@@ -105,7 +142,8 @@ def path_glob(source: str) -> Pattern:
     except (PatternLimitException, RecursionError):
         raise PatternError(f"the pattern '{source[:80]}' is too large") from None
     first_choice = re.sub(r"\{([^,{}]*)[^{}]*\}|[@+]?\(([^|()]*)[^()]*\)", r"\1\2", text)
-    return Pattern(source, "|".join(expressions) or "(?!)", _examples(first_choice))
+    expression = "|".join(expressions) or "(?!)"
+    return Pattern(source, expression, _examples(first_choice), _literal_prefix(text))
 
 
 @lru_cache(maxsize=4096)
@@ -125,7 +163,7 @@ def shell_glob(source: str) -> Pattern:
             pieces.append(re.sub(r"^\[!", "[^", token))
         else:
             pieces.append("." if token == "?" else re.escape(token[-1]))
-    return Pattern(source, rf"\A{''.join(pieces)}\Z", _examples(source))
+    return Pattern(source, rf"\A{''.join(pieces)}\Z", _examples(source), _literal_prefix(source))
 
 
 @lru_cache(maxsize=4096)
@@ -139,6 +177,11 @@ def posix_regex(source: str, *, extended: bool = True) -> Pattern:
             token = token[1] if len(token) == 2 else "\\" + token
         pieces.append(token)
     return Pattern(source, "".join(pieces), _regex_examples("".join(pieces)))
+
+
+def _literal_prefix(glob: str) -> str:
+    literal = re.split(r"[^\w./-]", glob, maxsplit=1)[0]
+    return literal[:-1]  # what follows may make the last character optional
 
 
 def _examples(glob: str) -> tuple[str, ...]:

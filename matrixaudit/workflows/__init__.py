@@ -1,0 +1,40 @@
+"""YAML to positioned workflows; matrices, check names, filters and crons."""
+
+from matrixaudit.workflows.catalog import WORKFLOW_FOLDER, Catalog, ReadRemote, load_action
+from matrixaudit.workflows.cron import Cron
+from matrixaudit.workflows.matrix import ONLY_LEG, EmptyMatrixError, Leg, MatrixError, expand
+from matrixaudit.workflows.model import Action, Condition, Job, Step, Workflow, local_path
+from matrixaudit.workflows.names import UNKNOWN_NAME, CheckName, leg_name, skipped_name
+from matrixaudit.workflows.triggers import PULL_REQUEST_EVENTS, Filter, Input, Trigger
+from matrixaudit.workflows.values import is_computed, scalars_in, text_of, value_of
+
+__all__ = [
+    "ONLY_LEG",
+    "PULL_REQUEST_EVENTS",
+    "UNKNOWN_NAME",
+    "WORKFLOW_FOLDER",
+    "Action",
+    "Catalog",
+    "CheckName",
+    "Condition",
+    "Cron",
+    "EmptyMatrixError",
+    "Filter",
+    "Input",
+    "Job",
+    "Leg",
+    "MatrixError",
+    "ReadRemote",
+    "Step",
+    "Trigger",
+    "Workflow",
+    "expand",
+    "is_computed",
+    "leg_name",
+    "load_action",
+    "local_path",
+    "scalars_in",
+    "skipped_name",
+    "text_of",
+    "value_of",
+]

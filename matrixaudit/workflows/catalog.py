@@ -1,0 +1,120 @@
+"""Every workflow of a tree, and what those workflows call."""
+
+import re
+from collections.abc import Callable
+
+from matrixaudit.errors import SourceError
+from matrixaudit.tree import Tree, join, parent
+from matrixaudit.workflows.model import Action, Job, Workflow, local_path
+from matrixaudit.workflows.reader import read_action, read_workflow
+
+WORKFLOW_FOLDER = ".github/workflows"
+MAX_CALL_LEVELS = 10
+
+ReadRemote = Callable[[str, str, str], str | None]
+"""The text of a file, given its `owner/name`, path and ref."""
+
+_REMOTE = re.compile(r"([^/]+/[^/]+)/(.+)@(.+)")
+
+
+class Catalog:
+    """One broken file never stops the others: it is left out, with its error."""
+
+    def __init__(self, tree: Tree, read_remote: ReadRemote | None = None) -> None:
+        self.workflows: dict[str, Workflow] = {}
+        self.errors: list[SourceError] = []
+        self._read_remote = read_remote
+        self._remote: dict[str, Workflow | None] = {}
+        self._levels: dict[str, int] = {}
+        files = [file for file in tree.under(WORKFLOW_FOLDER) if is_workflow_file(file)]
+        for file in files:
+            try:
+                self.workflows[file] = read_workflow(_text(tree, file), file)
+            except SourceError as error:
+                self.errors.append(error)
+        for workflow in list(self.workflows.values()):
+            try:
+                self._check_calls(workflow, files)
+            except SourceError as error:
+                self.errors.append(error)
+        for fault in self.errors:
+            self.workflows.pop(fault.file, None)
+
+    def callee(self, job: Job) -> Workflow | None:
+        """The workflow that `job` calls, or None if it cannot be read."""
+        path = local_path(job.uses)
+        if path is None:
+            return self._fetch(job.uses)
+        if job.node.file in self._remote:
+            return self._fetch(_REMOTE.sub(lambda at: f"{at[1]}/{path}@{at[3]}", job.node.file))
+        return self.workflows.get(path)
+
+    def _fetch(self, uses: str) -> Workflow | None:
+        if uses not in self._remote:
+            address = _REMOTE.fullmatch(uses)
+            text = self._read_remote(*address.groups()) if address and self._read_remote else None
+            try:
+                self._remote[uses] = None if text is None else read_workflow(text, uses)
+            except SourceError:
+                self._remote[uses] = None
+        return self._remote[uses]
+
+    def _check_calls(self, workflow: Workflow, files: list[str]) -> None:
+        for job in workflow.jobs.values():
+            path = local_path(job.uses)
+            if path is None:
+                continue
+            uses = job.node.mapping["uses"]
+            if path not in files:
+                raise uses.error(f"there is no workflow at '{job.uses}'")
+            if callee := self.workflows.get(path):
+                _check_arguments(job, callee)
+            if self._levels_from(path) >= MAX_CALL_LEVELS:
+                raise uses.error(f"calls go round, or more than {MAX_CALL_LEVELS} levels deep")
+
+    def _levels_from(self, file: str, depth: int = 0) -> int:
+        if file not in self._levels:
+            # Meeting the file again before it is finished means a cycle.
+            self._levels[file] = MAX_CALL_LEVELS
+            jobs = self.workflows[file].jobs.values() if file in self.workflows else ()
+            called = filter(None, (local_path(job.uses) for job in jobs))
+            if depth < MAX_CALL_LEVELS:
+                below = (self._levels_from(path, depth + 1) for path in called)
+                self._levels[file] = 1 + max(below, default=0)
+        return self._levels[file]
+
+
+def is_workflow_file(path: str) -> bool:
+    return parent(path) == WORKFLOW_FOLDER and path.endswith((".yml", ".yaml"))
+
+
+def load_action(tree: Tree, folder: str) -> Action | None:
+    """The composite action in `folder`, if there is one that can be read."""
+    for name in ("action.yml", "action.yaml"):
+        file = join(folder, name)
+        if file and tree.is_file(file):
+            try:
+                return read_action(_text(tree, file), file)
+            except SourceError:
+                break
+    return None
+
+
+def _text(tree: Tree, file: str) -> str:
+    text = tree.read(file)
+    if text is None:
+        raise SourceError("the file is too large, unreadable, or a link out of the tree", file)
+    return text
+
+
+def _check_arguments(job: Job, callee: Workflow) -> None:
+    uses = job.node.mapping["uses"]
+    trigger = callee.triggers.get("workflow_call")
+    if trigger is None:
+        raise uses.error(f"{callee.file} has no 'workflow_call' trigger")
+    for name, node in job.inputs.items():
+        if name not in trigger.inputs:
+            raise (node.key or node).error(f"{callee.file} has no input '{name}'")
+    for name, declared in trigger.inputs.items():
+        if declared.required and declared.default is None and name not in job.inputs:
+            raise uses.error(f"{callee.file} requires the input '{name}'")

@@ -1,0 +1,118 @@
+"""Workflows, jobs and steps. A value that may hold an expression is kept as its node."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from matrixaudit.documents import Node
+from matrixaudit.expressions import Expression
+from matrixaudit.findings import Location
+from matrixaudit.workflows.triggers import Trigger
+
+
+class Condition(NamedTuple):
+    """An `if`."""
+
+    expression: Expression
+    node: Node
+    status_functions: frozenset[str]
+    """With none of these, GitHub reads the condition as `success() && (...)`."""
+
+    @property
+    def reads(self) -> set[tuple[str, ...]]:
+        """Each chain of properties in it, and the starts of those chains."""
+        return {node.path for node in self.expression.walk()} - {()}
+
+    @property
+    def awaits_trouble(self) -> bool:
+        """Whether something going wrong could be what makes it true."""
+        return bool(self.status_functions - {"always"}) or any(
+            path[-1] in ("result", "outcome", "conclusion", "status") for path in self.reads
+        )
+
+
+class Step(NamedTuple):
+    node: Node
+    id: str
+    condition: Condition | None
+    run: Node | None
+    uses: str
+    inputs: Mapping[str, Node]
+    """`with`, by lower-case name."""
+    env: Mapping[str, Node]
+    shell: Node | None
+    working_directory: Node | None
+    timeout: Node | None
+    continue_on_error: Node | None
+
+    @property
+    def name(self) -> str:
+        """Its `name` as written, else what GitHub shows in its place."""
+        if name := self.node.get("name"):
+            return name.text
+        return "Run " + (self.run.text.strip().partition("\n")[0] if self.run else self.uses)
+
+    @property
+    def action(self) -> str:
+        """`uses` in lower case, less its version."""
+        return self.uses.partition("@")[0].lower()
+
+    @property
+    def location(self) -> Location:
+        return self.node.location
+
+
+class Job(NamedTuple):
+    node: Node
+    id: str
+    name: Node | None
+    needs: tuple[str, ...]
+    condition: Condition | None
+    matrix: Node | None
+    """`strategy.matrix`, or the whole `strategy` where that is one expression."""
+    runs_on: Node | None
+    timeout: Node | None
+    continue_on_error: Node | None
+    env: Mapping[str, Node]
+    """The workflow's and its own."""
+    outputs: Mapping[str, Node]
+    steps: tuple[Step, ...]
+    uses: str
+    inputs: Mapping[str, Node]
+
+    @property
+    def location(self) -> Location:
+        return self.node.key_location
+
+
+class UnknownKey(NamedTuple):
+    key: Node
+    known: frozenset[str]
+    """The keys that may stand in its place."""
+
+
+class Workflow(NamedTuple):
+    file: str
+    node: Node
+    triggers: Mapping[str, Trigger]
+    jobs: Mapping[str, Job]
+    """By id, each after the jobs that it needs."""
+    unknown_keys: tuple[UnknownKey, ...]
+
+    @property
+    def name(self) -> str:
+        name = self.node.get("name")
+        return name.text if name else self.file
+
+
+class Action(NamedTuple):
+    """A composite action of the audited repository."""
+
+    folder: str
+    defaults: Mapping[str, Node]
+    outputs: Mapping[str, Node]
+    steps: tuple[Step, ...]
+
+
+def local_path(uses: str) -> str | None:
+    """The tree path behind `./path` or `$/path`."""
+    return uses[2:].strip("/") or "." if uses.startswith(("./", "$/")) else None

@@ -1,0 +1,210 @@
+"""One workflow or action file to its model, refusing what GitHub would refuse."""
+
+import re
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+
+from matrixaudit.documents import Node, parse_yaml
+from matrixaudit.expressions import (
+    CONTEXTS,
+    ExpressionError,
+    parse_condition,
+    parse_template,
+    status_functions,
+)
+from matrixaudit.tree import parent
+from matrixaudit.workflows import keys
+from matrixaudit.workflows.matrix import MatrixError, expand
+from matrixaudit.workflows.model import Action, Condition, Job, Step, UnknownKey, Workflow
+from matrixaudit.workflows.triggers import read_triggers
+from matrixaudit.workflows.values import is_computed, scalars_in
+
+_JOB_ID = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+_JOB_IF_CONTEXTS = frozenset({"github", "needs", "vars", "inputs"})
+_STEP_IF_CONTEXTS = CONTEXTS - {"secrets"}
+
+
+def read_workflow(text: str, file: str) -> Workflow:
+    """Raises `SourceError`."""
+    root = parse_yaml(text, file)
+    if root.value is None:
+        raise root.error("the file is empty, or holds only comments")
+    on, jobs = _given(root, "on"), _given(root, "jobs")
+    if on is None or jobs is None or not jobs.mapping:
+        raise root.error("a workflow needs the keys 'on' and 'jobs', with at least one job")
+    if "${{" in text:
+        _check_expressions(root)
+    reader = _Reader(root)
+    reader.note_unknown_keys(root, keys.WORKFLOW)
+    reader.note_unknown_triggers(on)
+    ordered = _in_order([reader.job(job_id, node) for job_id, node in jobs.mapping.items()])
+    return Workflow(file, root, read_triggers(on), ordered, tuple(reader.unknown_keys))
+
+
+def read_action(text: str, file: str) -> Action | None:
+    """None unless it is a composite action. Raises `SourceError`."""
+    root = parse_yaml(text, file)
+    steps = root.get("runs", "steps")
+    if steps is None:
+        return None
+    return Action(
+        parent(file),
+        _field_of_each(root, "inputs", "default"),
+        _field_of_each(root, "outputs", "value"),
+        tuple(_Reader(root).steps(steps, root)),
+    )
+
+
+class _Reader:
+    def __init__(self, root: Node) -> None:
+        self._root = root
+        self.unknown_keys: list[UnknownKey] = []
+
+    def note_unknown_keys(self, node: Node | None, known: frozenset[str]) -> bool:
+        if node is None or node.mapping.keys() <= known:
+            return False
+        unknown = [value.key for name, value in node.mapping.items() if name not in known]
+        self.unknown_keys += [UnknownKey(key, known) for key in unknown if key]
+        return True
+
+    def note_unknown_triggers(self, on: Node) -> None:
+        self.note_unknown_keys(on, keys.EVENTS)
+        listed = (node for node in on.items if node.text and node.text not in keys.EVENTS)
+        self.unknown_keys += [UnknownKey(node, keys.EVENTS) for node in listed]
+        for event, node in on.mapping.items():
+            for entry in node.items:
+                self.note_unknown_keys(
+                    entry, keys.SCHEDULE if event == "schedule" else keys.TRIGGER
+                )
+
+    def job(self, job_id: str, node: Node) -> Job:
+        if job_id == "<<" or "<<" in node.mapping:
+            raise node.error("GitHub does not support the YAML merge key '<<'")
+        if not _JOB_ID.fullmatch(job_id):
+            raise (node.key or node).error(f"'{job_id}' cannot be a job's id")
+        # A key from GitHub's future may well stand in for one that is required today.
+        is_novel = self.note_unknown_keys(node, keys.JOB)
+        self.note_unknown_keys(node.get("strategy"), keys.STRATEGY)
+        uses, steps, needs = _given(node, "uses"), _given(node, "steps"), node.get("needs")
+        if not (uses or is_novel or _given(node, "runs-on")):
+            reason = f"the job '{job_id}' needs 'runs-on' or 'uses'"
+            raise (node.key or node).error(reason)
+        for key in ("steps", "runs-on", "timeout-minutes") if uses else ():
+            if clash := node.get(key):
+                raise (clash.key or clash).error(f"a job that calls a workflow takes no '{key}'")
+        return Job(
+            node,
+            job_id,
+            name=_given(node, "name"),
+            needs=tuple(need.text for need in needs.items) if needs else (),
+            condition=_condition(node, _JOB_IF_CONTEXTS),
+            matrix=_matrix(node),
+            runs_on=node.get("runs-on"),
+            timeout=_given(node, "timeout-minutes"),
+            continue_on_error=node.get("continue-on-error"),
+            env=_entries(self._root, "env") | _entries(node, "env"),
+            outputs=_folded(node, "outputs"),
+            steps=tuple(self.steps(steps, node)) if steps else (),
+            uses=uses.text if uses else "",
+            inputs=_folded(node, "with"),
+        )
+
+    def steps(self, steps: Node, job: Node) -> Iterator[Step]:
+        if not isinstance(steps.value, list):
+            raise steps.error("'steps' must be a list")
+        shell, folder = (
+            job.get("defaults", "run", key) or self._root.get("defaults", "run", key)
+            for key in ("shell", "working-directory")
+        )
+        for node in steps.value:
+            is_novel = self.note_unknown_keys(node, keys.STEP)
+            if len(keys.STEP_KINDS & node.mapping.keys()) != 1 and not is_novel:
+                raise node.error("a step needs either 'run' or 'uses'")
+            if group := node.get("parallel"):
+                yield from self.steps(group, job)
+                continue
+            step_id, uses = node.get("id"), node.get("uses")
+            yield Step(
+                node,
+                step_id.text.lower() if step_id else "",
+                condition=_condition(node, _STEP_IF_CONTEXTS),
+                run=node.get("run"),
+                uses=uses.text.strip() if uses else "",
+                inputs=_folded(node, "with"),
+                env=_entries(node, "env"),
+                shell=node.get("shell") or shell,
+                working_directory=node.get("working-directory") or folder,
+                timeout=_given(node, "timeout-minutes"),
+                continue_on_error=node.get("continue-on-error"),
+            )
+
+
+def _given(holder: Node, key: str) -> Node | None:
+    node = holder.mapping.get(key)
+    return None if node is None or node.value is None else node
+
+
+def _entries(holder: Node, key: str) -> dict[str, Node]:
+    node = holder.mapping.get(key)
+    return node.mapping if node else {}
+
+
+def _folded(holder: Node, key: str) -> dict[str, Node]:
+    return {name.lower(): node for name, node in _entries(holder, key).items()}
+
+
+def _field_of_each(holder: Node, key: str, field: str) -> dict[str, Node]:
+    return {name: found for name, n in _folded(holder, key).items() if (found := n.get(field))}
+
+
+def _condition(holder: Node, contexts: frozenset[str]) -> Condition | None:
+    node = _given(holder, "if")
+    if node is None or not node.text.strip():
+        return None
+    text = str(node.value).lower() if isinstance(node.value, bool) else node.text
+    try:
+        expression = parse_condition(text, contexts)
+    except ExpressionError as error:
+        raise node.error(f"bad expression: {error}") from None
+    return Condition(expression, node, frozenset(status_functions(expression)))
+
+
+def _check_expressions(root: Node) -> None:
+    evaluated = filter(None, map(root.get, ("jobs", "env", "run-name", "concurrency")))
+    for scalar in (scalar for section in evaluated for scalar in scalars_in(section)):
+        if "${{" in scalar.text:
+            try:
+                parse_template(scalar.text)
+            except ExpressionError as error:
+                raise scalar.error(f"bad expression: {error}") from None
+
+
+def _matrix(job: Node) -> Node | None:
+    strategy = _given(job, "strategy")
+    if strategy is None or strategy.text:
+        return strategy
+    matrix = _given(strategy, "matrix")
+    if matrix and not is_computed(matrix):
+        try:
+            expand(matrix.plain())
+        except MatrixError as error:
+            raise (matrix.key or matrix).error(str(error)) from None
+    return matrix
+
+
+def _in_order(jobs: list[Job]) -> dict[str, Job]:
+    """The jobs after their needs, with each need spelled as its job's id is."""
+    ids = {job.id.lower(): job.id for job in jobs}
+    by_id = {}
+    for job in jobs:
+        for need in job.node.mapping["needs"].items if job.needs else ():
+            if need.text.lower() not in ids:
+                raise need.error(f"the job '{job.id}' needs '{need.text}', which is no job")
+        by_id[job.id] = job._replace(needs=tuple(dict.fromkeys(ids[n.lower()] for n in job.needs)))
+    try:
+        order = TopologicalSorter({job.id: job.needs for job in by_id.values()}).static_order()
+        return {job_id: by_id[job_id] for job_id in order}
+    except CycleError as error:
+        cycle = error.args[1]
+        needs = by_id[cycle[0]].node.mapping["needs"]
+        raise needs.error(f"jobs need each other in a cycle: {' -> '.join(cycle)}") from None
