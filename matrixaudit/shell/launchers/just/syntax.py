@@ -107,7 +107,8 @@ def _read_into(justfile: Justfile, tree: Tree, path: str) -> None:
 
 def _item(text: str, position: int) -> tuple[Tokens, int]:
     """The tokens up to the first line end outside brackets, and the position after it."""
-    tokens, depth = [], 0
+    tokens: list[str] = []
+    depth = 0
     for found in _TOKEN.finditer(text, position):
         token = found[0]
         if token == "\n" and depth <= 0:

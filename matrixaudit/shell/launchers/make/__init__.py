@@ -34,9 +34,7 @@ def make(command: Command, tree: Tree) -> list[Launch] | None:
         tree,
         files=tuple(files),
         goals=tuple(word for word in operands if "=" not in word),
-        overrides=tuple(
-            dict.fromkeys(word for word in (*_inherited(command), *operands) if "=" in word)
-        ),
+        overrides=tuple(word for word in (*_inherited(command), *operands) if "=" in word),
         include_folders=tuple(options.all("-I", "--include-dir")),
     )
     plan = Plan(

@@ -6,7 +6,7 @@ import re
 from matrixaudit.shell.command import Command
 from matrixaudit.shell.launchers.files import glob
 from matrixaudit.tree import Tree
-from matrixaudit.unknown import HOLE, HOLE_PATTERN, Unknown, as_unknown, hole, is_known
+from matrixaudit.unknown import HOLE, HOLE_PATTERN, Unknown, as_unknown, hole, is_known, one_of
 
 _LISTING = re.compile(r"(?:^|[\s/])go list\s|^(?:find|ls|git ls-files)\s")
 _LISTING_PREFIX = "make listing: "
@@ -28,6 +28,8 @@ def shell(text: str, command: Command) -> str:
         return posixpath.dirname(found[1].rstrip("/")) or "."
     if found := re.fullmatch(rf"echo {_WORD}", plain):
         return found[1]
+    if found := re.fullmatch(rf"(?:which|command -v) {_WORD}", plain):
+        return one_of((found[1], ""))
     if _LISTING.search(text) and len(text) < _MAX_LISTING:
         return hole(Unknown(_LISTING_PREFIX + for_shell(text)))
     return HOLE

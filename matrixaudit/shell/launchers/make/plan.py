@@ -42,11 +42,16 @@ class Plan:
     def launches(self, goals: Sequence[str]) -> list[Launch]:
         choices = " ".join(choice for goal in goals for choice in alternatives(goal) or [goal])
         for goal in choices.split():
-            if not is_known(goal):
+            if not is_known(goal) and not self._only_a_pattern_makes(goal):
                 self._found.append(Launch("", unreadable="the target of make is not known"))
             elif not self._build(goal.removeprefix("./"), (), {}, ()):
                 raise UnreadableError(f"the Makefile has no target '{display(goal)}'")
         return self._found
+
+    def _only_a_pattern_makes(self, goal: str) -> bool:
+        """Whether the unknown part of `goal` can be nothing but the stem of a pattern rule."""
+        named = any(could_be(goal, target) for target in self._makefile.rules)
+        return not named and self._pattern_rule(goal, MAX_CHAIN) is not None
 
     def _build(self, target: str, hops: Trace, scope: Scope, exported: tuple[str, ...]) -> bool:
         """Add the launches for `target`. False if it is neither a file nor made by a rule."""

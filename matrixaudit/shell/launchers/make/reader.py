@@ -38,9 +38,11 @@ class Reader:
         self._recipe: list[RecipeLine] | None = None
         self._location = Location(invocation.files[0])
         self._nesting = 0
-        self._finished = bool(makefile.variables)
+        self._accepts_rules = False
+        """Only while files are read: `$(eval)` in a recipe cannot add a rule."""
 
     def read_all(self) -> None:
+        self._accepts_rules = True
         cwd = self.invocation.command.cwd
         given = {"CURDIR": cwd, "SHELL": "/bin/sh", "MAKEFILE_LIST": "", ".DEFAULT_GOAL": ""}
         self.makefile.variables = {name: Variable((text,)) for name, text in given.items()}
@@ -117,7 +119,7 @@ class Reader:
             self._assign(assignment)
         elif word in (*_INCLUDES, "export", "unexport", "undefine"):
             self._directive(word, self.expander.expand("".join(rest)).split(), bare=not rest)
-        elif word != "vpath" and not self._finished:
+        elif word != "vpath" and self._accepts_rules:
             self._rule(line, raw)
 
     def _directive(self, word: str, operands: list[str], *, bare: bool) -> None:
@@ -135,9 +137,8 @@ class Reader:
         """File names, with wildcards expanded and each choice of an undecided word."""
         command, tree = self.invocation.command, self.invocation.tree
         found = []
-        for word in " ".join(
-            part for word in words for part in alternatives(word) or [word]
-        ).split():
+        choices = " ".join(choice for word in words for choice in alternatives(word) or [word])
+        for word in choices.split():
             is_pattern = "*" in word and "%" not in word
             found += outside.wildcard(word, command, tree).split() if is_pattern else [word]
         return [name.removeprefix("./") or name for name in found]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from matrixaudit.shell.command import Command, Launch
+from matrixaudit.shell.command import Command, Launch, UnreadableError
 from matrixaudit.shell.launchers.files import working_folder
 from matrixaudit.shell.launchers.node.packages import (
     Package,
@@ -15,6 +15,7 @@ from matrixaudit.shell.launchers.node.packages import (
 from matrixaudit.shell.launchers.words import leading_options, moved, names, without_dashes
 from matrixaudit.shell.options import Options, parse_options
 from matrixaudit.tree import Tree
+from matrixaudit.unknown import is_known
 
 _RUN = ("run", "run-script")
 _SHORTHANDS = {"t": "test", "tst": "test", "it": "test", "cit": "test", "install-test": "test"}
@@ -54,6 +55,8 @@ def npx(command: Command, tree: Tree) -> list[Launch] | None:
 def npm(command: Command, tree: Tree) -> list[Launch] | None:
     options = parse_options(command.args, _NPM_VALUED, bundled=False)
     verb, *rest = options.operands + options.after_dashes or ("",)
+    if not is_known(verb):
+        raise UnreadableError("the command of npm is not known")
     verb = _SHORTHANDS.get(verb, verb)
     here = moved(command, options.last("--prefix", "-C"))
     if verb in ("exec", "x"):

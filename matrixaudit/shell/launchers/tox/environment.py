@@ -41,7 +41,7 @@ class Environment:
         found = []
         for key in ("commands_pre", "commands", "commands_post"):
             for line in self._inlined(self._lines(key)):
-                text = self._substituted(line.text).strip()
+                text = self._substituted(line.text.replace(" []", " {posargs}")).strip()
                 if words := split_words(text.lstrip("-!")):
                     hops = (Location(self._config.path, line.number),)
                     swallowed = ignores or text[0] in "-!"

@@ -1,0 +1,88 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("sudo -Eu root A=1 go test -v", "go test -v"),
+        ("env -i -u X -C sub A=1 pytest", "sub: pytest"),
+        ("env -S 'go test' ./...", "go test ./..."),
+        ("nice -n 5 make", "make"),
+        ("/usr/bin/time -f %e make", "make"),
+        ("stdbuf -oL make", "make"),
+        ("taskset -c 0,1 make", "make"),
+        ("xvfb-run -a -s '-screen 0' npm test", "npm test"),
+        ("dbus-run-session -- pytest", "pytest"),
+        ("xargs -n1 -P 4 go test", "go test …"),
+        ("xargs -I % sh %/run.sh", "sh …/run.sh"),
+        ("find . -name '*.sh' -exec bash {} ;", "bash …"),
+        ("cross-env A=1 jest", "jest"),
+        ("dotenv -e .env -- jest", "jest"),
+        ("dotenv run pytest", "pytest"),
+        ("uv run --group dev --directory api pytest -x", "api: pytest -x"),
+        ("uv run -m pytest", "pytest"),
+        ("uv run tool.py", "python tool.py"),
+        ("uvx --with tox-uv tox@4 -e py", "tox -e py"),
+        ("uv tool run --from a b", "b"),
+        ("pipx run --spec nox==1 nox", "nox"),
+        ("poetry -C api run pytest -C", "api: pytest -C"),
+        ("pdm run pytest", "pytest"),
+        ("hatch run dev:pytest -x", "pytest -x"),
+        ("conda run -n dev pytest", "pytest"),
+        ("bundle exec rspec", "rspec"),
+        ("npx -y jest@29 -w 2", "jest -w 2"),
+        ("npx @playwright/test test", "playwright test"),
+        ("npm exec -- vitest --run", "vitest --run"),
+        ("pnpm dlx tsx a.ts", "tsx a.ts"),
+        ("python3.12 -W error -Im pytest -m slow", "pytest -m slow"),
+        ("coverage run --source a -pm pytest", "pytest"),
+        ("coverage run a.py", "python a.py"),
+        ("c8 -r lcov node --test", "node --test"),
+        ("rustup run nightly cargo test", "cargo test"),
+        ("nix develop .#ci -c make test", "make test"),
+        ("nix-shell --run 'a && b'", "a && b"),
+        ("mise exec go@1 -- go test", "go test"),
+    ],
+)
+def test_wrapper(started, line, expected):
+    assert started(line) == [expected]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("ls", "env", "sudo -v", "uv sync", "poetry install", "python a.py -m x", "nyc report"),
+        *("coverage report", "find .", "npm ci", "yarn", "yarn add a", "pnpm i", "bun test"),
+        *("make -n", "tox --notest", "just --list", "pre-commit install", "composer install"),
+    ],
+)
+def test_launches_nothing(launch, line):
+    assert launch(line) is None
+
+
+def test_assignments_become_the_environment(launch):
+    assert launch("env A=1 B=x=y make")[0].env == {"A": "1", "B": "x=y"}
+
+
+PYPROJECT = """
+[tool.pdm.scripts]
+unit = "pytest {args:tests}"
+all = {composite = ["unit", "ruff check"]}
+[tool.hatch.envs.default.scripts]
+test = "pytest {args}"
+[tool.pixi.feature.ci.tasks]
+test = {cmd = "pytest", depends-on = ["build"], cwd = "api"}
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("pdm run unit", ["pytest tests"]),
+        ("pdm run all", ["pdm run unit", "pdm run ruff check"]),
+        ("hatch run test -x", ["hatch run default:pytest -x"]),
+        ("pixi run -e ci test", ["api: pixi run build", "api: pytest"]),
+    ],
+)
+def test_python_tasks(started, line, expected):
+    assert started(line, {"pyproject.toml": PYPROJECT}) == expected
