@@ -1,0 +1,1 @@
+"""Suites found in the tree, joined with the commands that reach them."""

@@ -1,0 +1,83 @@
+"""The kinds of suite. To add a test runner, write a sibling module and list it in `KINDS`."""
+
+import re
+
+from matrixaudit.census.kinds import cargo, go, gradle, javascript, maven, python, script
+from matrixaudit.census.kinds.base import Kind, undecided, without_comments
+from matrixaudit.census.suite import ANY_PLATFORM, NOTHING, Platform, Selection, Suite
+from matrixaudit.patterns import PatternError
+from matrixaudit.shell.command import Command
+from matrixaudit.tree import Tree
+
+KINDS: dict[str, Kind] = {
+    kind.name: kind
+    for kind in (
+        script.KIND,
+        python.KIND,
+        go.KIND,
+        cargo.KIND,
+        *javascript.KINDS,
+        maven.KIND,
+        gradle.KIND,
+    )
+}
+_VARIABLES = [name for kind in KINDS.values() for name in kind.variables]
+
+
+def find_suites(tree: Tree) -> list[Suite]:
+    return [suite for kind in KINDS.values() for suite in kind.find(tree)]
+
+
+def select(command: Command, tree: Tree, platform: Platform = ANY_PLATFORM) -> dict[str, Selection]:
+    """What `command` reaches, by kind."""
+    if not command.argv:
+        return {}
+    # A matrix repeats the same few commands many times over.
+    env = {name: command.env[name] for name in _VARIABLES if name in command.env}
+    key = (
+        command.argv,
+        command.cwd,
+        command.root,
+        command.script,
+        command.followed,
+        platform,
+        *env.items(),
+    )
+    answers = tree.derive(_no_answers)
+    if key not in answers:
+        answers[key] = _select_all(command._replace(env=env), tree, platform)
+    return answers[key]
+
+
+def _no_answers(_tree: Tree, _: str) -> dict[object, dict[str, Selection]]:
+    return {}
+
+
+def _select_all(command: Command, tree: Tree, platform: Platform) -> dict[str, Selection]:
+    selections = ((name, _select(kind, command, tree, platform)) for name, kind in KINDS.items())
+    return {
+        name: selection
+        for name, selection in selections
+        if selection is not NOTHING and (selection.empty_selector or selection.files())
+    }
+
+
+def _select(kind: Kind, command: Command, tree: Tree, platform: Platform) -> Selection:
+    try:
+        return kind.select(command, tree, platform)
+    except PatternError as error:
+        return undecided(command, (f for suite in kind.find(tree) for f in suite.files), str(error))
+
+
+def names(text: str, suite: Suite) -> bool:
+    """Whether the text of a driver, comments aside, names `suite` or its runner."""
+    code = without_comments(text)
+    runner = KINDS[suite.kind].runner if suite.kind in KINDS else None
+    if runner and re.search(runner, code):
+        return True
+    if suite.kind == script.KIND.name:
+        return script.is_named(suite, code)
+    # A bare word such as `api` or `tests` names a folder only when it is written as a path.
+    ending = r"(?![\w-])" if "/" in suite.id else "/"
+    as_path = rf"(?<![\w-]){re.escape(suite.id)}{ending}"
+    return suite.id != "." and suite.id in code and re.search(as_path, code) is not None

@@ -1,0 +1,51 @@
+"""The boolean expressions of pytest's `-m` and `-k` and of Go's build constraints."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+MAX_TOKENS = 200
+_SPELLINGS = {"&&": "and", "||": "or", "!": "not"}
+
+
+def holds(expression: str, is_true: Callable[[str], bool]) -> bool:
+    """The value of `expression`, given that of each name. An empty or outsize one holds."""
+    tokens = _tokens(expression)
+    return not 0 < len(tokens) <= MAX_TOKENS or _either(list(reversed(tokens)), is_true)
+
+
+@lru_cache(maxsize=1024)
+def _tokens(expression: str) -> tuple[str, ...]:
+    words = re.findall(r"&&|\|\||[!()]|[^\s!()&|]+", expression)
+    return tuple(_SPELLINGS.get(word, word) for word in words)
+
+
+def _take(rest: list[str], token: str) -> bool:
+    return rest[-1:] == [token] and bool(rest.pop())
+
+
+def _either(rest: list[str], is_true: Callable[[str], bool]) -> bool:
+    """either: both ('or' both)*"""
+    value = _both(rest, is_true)
+    while _take(rest, "or"):
+        value |= _both(rest, is_true)
+    return value
+
+
+def _both(rest: list[str], is_true: Callable[[str], bool]) -> bool:
+    """both: term ('and' term)*"""
+    value = _term(rest, is_true)
+    while _take(rest, "and"):
+        value &= _term(rest, is_true)
+    return value
+
+
+def _term(rest: list[str], is_true: Callable[[str], bool]) -> bool:
+    """term: 'not' term | '(' either ')' | name"""
+    if _take(rest, "not"):
+        return not _term(rest, is_true)
+    if _take(rest, "("):
+        value = _either(rest, is_true)
+        _take(rest, ")")
+        return value
+    return bool(rest) and is_true(rest.pop())

@@ -1,0 +1,220 @@
+"""What a suite cannot run without, from the code that skips or stops when it is absent."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from matrixaudit.census.kinds.base import child, without_comments
+from matrixaudit.census.suite import Suite
+from matrixaudit.findings import Location
+from matrixaudit.tree import Tree
+
+NeedKind = Literal["variable", "docker", "hardware"]
+
+
+class Need(NamedTuple):
+    kind: NeedKind
+    name: str
+    location: Location
+    alternatives: tuple[str, ...] = ()
+    """Other variables, any one of which does as well."""
+
+
+class _Guard(NamedTuple):
+    """A condition under which tests do not run, and where it starts in the text."""
+
+    condition: str
+    offset: int
+    skips: bool = True
+    """False if it fails instead, in which case a missing variable cannot go unnoticed."""
+
+
+_NAME = r"([A-Z][A-Z0-9_]*)"
+_READ = (
+    r"(?:os\.(?:environ\.get|getenv|Getenv)\(\s*[\"']|process\.env(?:\.|\[[\"']))"
+    rf"{_NAME}(?:[\"'](?:, *(?:\"\"|''|None))?[)\]])?"
+)
+_ABSENT = re.compile(
+    rf"(?:not |!)\s*{_READ}|{_READ}\s*(?:is None|===? *(?:\"\"|''|undefined)"
+    rf"|!==? *[\"'][^\"']+[\"'])"
+    rf"|[\"']{_NAME}[\"'] not in os\.environ"
+)
+_SHELL_ABSENT = re.compile(
+    r"(?:\[\[? |test )?(?:-z|! -n) \"?((?:\$\{?[A-Z][A-Z0-9_]*(?::?-)?\}?)+)\"?(?: \]\]?)?"
+    r"|\[\[? \"?(\$\{?[A-Z][A-Z0-9_]*)(?::?-(?:0|false|no)?)?\}?\"? != \"?(?:1|true|yes)\"? \]\]?"
+)
+_SHELL_IF = re.compile(r"(?m)^[ \t]*(?:el)?if (.{1,300}?)(?:; *|\n\s*)then\b")
+_SHELL_LIST = re.compile(
+    r"(?m)^[ \t]*((?:\[|test |command |docker |nvidia-smi).{0,200}?) (&&|\|\|) "
+)
+_SHELL_SKIP = re.compile(r"(?i)\bexit (?:0|77)\b|\bskip|(?:^|[;{\s])sk ")
+_ASSIGNMENT = re.compile(rf"\b(\w+) *:?= *({_READ})")
+_CALL_GUARD = re.compile(r"\b(?:skipif|skipIf|skipUnless|runIf|(?:test|it|describe)\.skip)\(")
+_IF_GUARD = re.compile(
+    r"\bif[ (](.{1,300}?)[:{]\n?(?:.*\n){0,2}?[ \t]*"
+    r"(?:raise )?(?:\w+\.)*(?:[sS]kip(?:f|Now|Test)?)\("
+)
+_JUNIT = re.compile(r'@EnabledIfEnvironmentVariable\([^)]{0,200}?named *= *"(\w+)"')
+_FACILITIES: tuple[tuple[NeedKind, str, re.Pattern[str]], ...] = (
+    (
+        "docker",
+        "docker",
+        re.compile(
+            r"! (?:command -v docker|docker info)(?![\w-])|not shutil\.which\(.docker.\)"
+            r"|which\(.docker.\) is None|LookPath\(\"docker\"\); err != nil"
+        ),
+    ),
+    (
+        "hardware",
+        "gpu",
+        re.compile(r"! (?:command -v )?nvidia-smi|not (?:\w+\.)*cuda\.is_available\(\)"),
+    ),
+    ("hardware", "kvm", re.compile(r"! (?:\[\[? )?-[ecrw] /dev/kvm")),
+)
+_CONTAINERS = re.compile(
+    r'(?m)^(?:(?:import|from) (?:org\.)?testcontainers\b|\t(?:\w+ )?"github.com/testcontainers/)'
+)
+_SET_BY_RUNNER = {"CI", "HOME", "PATH", "GITHUB_ACTIONS", "RUNNER_OS", "BASH_VERSION"}
+
+
+def needs_of(suite: Suite, tree: Tree) -> list[Need]:
+    """Each need once, at its first evidence."""
+    # A conftest further up may skip in a fixture that this suite never uses.
+    conftest = [child(suite.id, "conftest.py")] if suite.kind == "pytest" else []
+    reader = _shell_needs if suite.kind == "script" else _code_needs
+    found: dict[tuple[str, str], Need] = {}
+    for file in (*suite.files, *conftest):
+        for need in tree.derive(reader, file):
+            found.setdefault((need.kind, need.name), need)
+    return list(found.values())
+
+
+def _shell_needs(tree: Tree, file: str) -> list[Need]:
+    code = without_comments(tree.read(file) or "")
+
+    def is_set_here(name: str) -> bool:
+        own = (
+            rf"(?<![\w\"']){name}=(?!\"?\$\{{?{name}(?::?-)?\}}?\"?\s)|\b(?:read|for) .*\b{name}\b"
+        )
+        lines = (line for line in code.split("\n") if name in line)
+        unquoted = (re.sub(r"\b(?:echo|printf|note) .*", "", line) + "\n" for line in lines)
+        return any(re.search(own, line) or f"{{{name}:=" in line for line in unquoted)
+
+    return list(_needs(file, code, _shell_guards(code), _shell_variables, is_set_here))
+
+
+def _shell_guards(code: str) -> Iterator[_Guard]:
+    for found in _SHELL_IF.finditer(code):
+        rest = code[found.end() : found.end() + 1000]
+        body, *others = re.split(r"\b(else|elif|fi|if)\b(?=[\s;]|$)", rest, maxsplit=2)
+        yield from _shell_guard(found[1], body, found.start())
+        if others[:1] == ["else"]:
+            yield from _shell_guard(_negated(found[1]), others[1], found.start())
+    for found in _SHELL_LIST.finditer(code):
+        rest = code[found.end() : found.end() + 500]
+        body = rest.partition("; }" if "; }" in rest.partition("\n")[0] else "\n}")[0]
+        body = body if rest.startswith("{") else rest.partition("\n")[0]
+        condition = found[1] if found[2] == "&&" else _negated(found[1])
+        yield from _shell_guard(condition, body, found.start())
+
+
+def _negated(condition: str) -> str:
+    if "||" in condition:
+        return ""
+    terms = (term.strip() for term in condition.split("&&"))
+    return " || ".join(t.replace("-n ", "-z ") if "-n " in t else f"! {t}" for t in terms)
+
+
+def _shell_guard(condition: str, body: str, offset: int) -> Iterator[_Guard]:
+    fails = re.search(r"\bexit (?!0|77)\d|\b(?:die|fail|fatal) ", body) is not None
+    if fails or _SHELL_SKIP.search(body):
+        yield _Guard(condition, offset, skips=not fails)
+
+
+def _shell_variables(term: str) -> list[str]:
+    found = _SHELL_ABSENT.fullmatch(term)
+    return re.findall(_NAME, found[1] or found[2]) if found else []
+
+
+def _code_needs(tree: Tree, file: str) -> list[Need]:
+    text = tree.read(file) or ""
+    needs = []
+    if "EnabledIfEnvironmentVariable" in text:
+        code = without_comments(text)
+        needs += [Need("variable", m[1], _at(file, code, m.start())) for m in _JUNIT.finditer(code)]
+    if "testcontainers" in text and (found := _CONTAINERS.search(text)):
+        needs.append(Need("docker", "docker", _at(file, text, found.start())))
+    subjects = ("etenv", "environ", "process.env", "docker", "cuda")
+    if ("kip" in text or "runIf" in text) and any(word in text for word in subjects):
+        code = without_comments(text)
+
+        def is_set_here(name: str) -> bool:
+            return re.search(rf"[sS]etenv\(.{name}\W|\b{name}(?:.\])? = [\"']", code) is not None
+
+        needs += _needs(file, code, _code_guards(code), _code_variables, is_set_here)
+    return needs
+
+
+def _code_guards(code: str) -> Iterator[_Guard]:
+    guards = []
+    for found in _CALL_GUARD.finditer(code):
+        condition = _first_argument(code[found.end() : found.end() + 400])
+        inverted = found[0] in ("skipUnless(", "runIf(")
+        guards.append(_Guard(f"not {condition}" if inverted else condition, found.start()))
+    for found in _IF_GUARD.finditer(code):
+        between = code[found.end(1) + 1 : found.end()]
+        if not re.search(r"\}|\b(?:if|else|elif|return|def|except)\b", between):
+            condition = found[1].strip()
+            wrapped = condition.startswith("(") and condition.endswith(")")
+            guards.append(_Guard(condition[1:-1] if wrapped else condition, found.start()))
+    assignments = list(_ASSIGNMENT.finditer(code)) if guards else []
+    for guard in sorted(guards, key=lambda guard: guard.offset):
+        end = guard.offset + len(guard.condition)
+        values = {found[1]: found[2] for found in assignments if found.start() < end}
+        yield guard._replace(condition=_substituted(guard.condition, values))
+
+
+def _substituted(condition: str, values: dict[str, str]) -> str:
+    """`condition` with the reading of a variable in place of each name that holds it."""
+    if "LookPath" not in condition:
+        condition = condition.rpartition("; ")[2]
+    return re.sub(r"(?<![\w.\"'])\w+", lambda word: values.get(word[0], word[0]), condition)
+
+
+def _first_argument(text: str) -> str:
+    depth = 0
+    for index, character in enumerate(text):
+        if not depth and character in ",)":
+            return " ".join(text[:index].split())
+        depth += (character in "([") - (character in ")]")
+    return ""
+
+
+def _code_variables(term: str) -> list[str]:
+    found = _ABSENT.fullmatch(term)
+    return [name for name in found.groups() if name] if found else []
+
+
+def _needs(
+    file: str,
+    code: str,
+    guards: Iterator[_Guard],
+    variables: Callable[[str], list[str]],
+    is_set_here: Callable[[str], bool],
+) -> Iterator[Need]:
+    """Each alternative of a condition is a need, if absence is all that it tests."""
+    for guard in guards:
+        for alternative in re.split(r" \|\| | or ", guard.condition):
+            terms = [term.strip() for term in re.split(r" && | and ", alternative)]
+            for kind, name, evidence in _FACILITIES:
+                if len(terms) == 1 and evidence.search(alternative):
+                    yield Need(kind, name, _at(file, code, guard.offset))
+            absent = [variables(term) for term in terms]
+            names = [name for group in absent for name in group]
+            supplied = any(name in _SET_BY_RUNNER or is_set_here(name) for name in names)
+            if guard.skips and all(absent) and not supplied:
+                yield Need("variable", names[0], _at(file, code, guard.offset), tuple(names[1:]))
+
+
+def _at(file: str, text: str, offset: int) -> Location:
+    return Location(file, text.count("\n", 0, offset) + 1)
