@@ -181,6 +181,8 @@ def test_files_in_the_tree_add_up():
 
 def test_only_a_relevant_broken_file_is_an_error():
     assert find({".github/settings.yml": "labels: ["}) is None
+    repeated = "notifications:\n  jobs: a\n  jobs: b\n" + AS_CODE[".asf.yaml"]
+    assert find({".asf.yaml": repeated}).contexts[0].location.line == 8
     with pytest.raises(AuditError, match=r"\.asf\.yaml:1: invalid YAML"):
         find({".asf.yaml": "required_status_checks: ["})
 
