@@ -1,0 +1,3 @@
+from tests.support.github_server import github
+
+__all__ = ["github"]
