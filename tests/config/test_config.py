@@ -1,9 +1,11 @@
 import json
+import re
 import subprocess
 import sys
 from datetime import date
 from pathlib import Path
 
+import jsonschema
 import pytest
 
 from matrixaudit.config import CONFIG_FILE, AddedSuite, CommandLimit, Config, Need, load_config
@@ -142,3 +144,12 @@ def test_no_file_means_no_pydantic():
 
 def test_the_published_schema_is_current():
     assert json.loads((DOCS / "schemas/config.schema.json").read_text()) == json_schema()
+
+
+def test_the_manuals_examples_are_valid():
+    examples = re.findall(
+        r"```yaml\n(.*?)```", (DOCS / "configuration.md").read_text("utf-8"), re.S
+    )
+    assert examples
+    for example in examples:
+        jsonschema.validate(load(example).document.plain(), json_schema())
