@@ -1,6 +1,8 @@
 import pytest
 
-from matrixaudit.shell.command import UnreadableError
+from matrixaudit.shell.command import Command, UnreadableError
+from matrixaudit.shell.launchers import launches
+from matrixaudit.tree import MemoryTree
 
 INI = """\
 [tox]
@@ -68,6 +70,13 @@ def test_lines_and_prefixes(launch):
 )
 def test_other_files(started, files, expected):
     assert started("tox -e a,b", files) == expected
+
+
+def test_variables_follow_the_outer_environment():
+    tree = MemoryTree({"tox.ini": INI})
+    for limit in "112":
+        (only,) = launches(Command(("tox", "-e", "unit"), env={"LIMIT": limit}), tree)
+        assert (only.env, only.action[2]) == ({"LIMIT": limit}, limit)
 
 
 def test_circle(launch):

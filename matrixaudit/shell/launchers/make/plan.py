@@ -142,7 +142,7 @@ class Plan:
         for text, location in self._commands(lines):
             prefixes = _PREFIXES.match(text)
             start = prefixes.end() if prefixes else 0
-            if start == len(text):
+            if start == len(text) or (text[start] == "#" and "\n" not in text):
                 continue
             self._found.append(
                 Launch(

@@ -6,7 +6,7 @@ import shlex
 
 from matrixaudit.findings import Location
 from matrixaudit.shell.command import Command, Launch, UnreadableError
-from matrixaudit.shell.launchers.tox.config import Config
+from matrixaudit.shell.launchers.tox.config import Config, Resolved
 from matrixaudit.shell.launchers.tox.factors import Line
 from matrixaudit.shell.launchers.words import split_words
 from matrixaudit.tree import parent
@@ -28,14 +28,12 @@ class Environment:
         self._root = command.absolute(parent(config.path))
         self._substitutions = 0
         self._variables: dict[str, str] = {}
+        self._values: dict[str, str] = {}
+        self._asked: dict[str, str | None] = {}
         self._resolving: set[str] = set()
 
     def launches(self) -> list[Launch]:
-        for line in self._inlined(self._lines("set_env")):
-            name, equals, value = line.text.partition("=")
-            if equals:
-                self._variables[name.strip()] = value.strip()
-        env = {name: self._variable(name) or "" for name in self._variables}
+        env = self._set_variables()
         cwd = posixpath.join(self._root, self._text("change_dir")).rstrip("/")
         ignores = self._text("ignore_outcome").lower() == "true"
         found = []
@@ -50,6 +48,23 @@ class Environment:
 
     def labels(self) -> list[str]:
         return self._text("labels").replace(",", " ").split()
+
+    def _set_variables(self) -> dict[str, str]:
+        """The result of `set_env`, which hundreds of environments may have in common."""
+        lines = tuple(self._inlined(self._lines("set_env")))
+        earlier = self._config.resolved.get(lines)
+        get = self._command.env.get
+        if earlier and all(get(name) == value for name, value in earlier.asked.items()):
+            self._values = earlier.values
+            return self._values
+        for line in lines:
+            name, equals, value = line.text.partition("=")
+            if equals:
+                self._variables[name.strip()] = value.strip()
+        self._values = {name: self._variable(name) or "" for name in self._variables}
+        if all(line.text.count("{") == line.text.count("{env:") for line in lines):
+            self._config.resolved[lines] = Resolved(self._values, dict(self._asked))
+        return self._values
 
     def _lines(self, key: str, section: str | None = None) -> list[Line]:
         section = section or f"testenv:{self._name}"
@@ -133,8 +148,11 @@ class Environment:
         return (self._text(name) or HOLE) if name.isidentifier() else f"{{{name}}}"
 
     def _variable(self, name: str) -> str | None:
+        if name in self._values:
+            return self._values[name]
         if name not in self._variables or name in self._resolving:
-            return self._command.env.get(name)
+            self._asked[name] = self._command.env.get(name)
+            return self._asked[name]
         self._resolving.add(name)
         value = self._substituted(self._variables[name])
         self._resolving.remove(name)
