@@ -80,7 +80,8 @@ JAVASCRIPT = {
     "v/code.config.ts": "export default {test: {include: chosen}}",
     "v/src/a.test.ts": JS,
     "v/other/a.test.ts": JS,
-    "p/playwright.config.ts": "export default {testDir: './e2e'}",
+    "p/playwright.config.ts": "export default {testDir: './e2e', projects: ["
+    "{name: 'setup', testMatch: /setup/}, {name: 'web'}]}",
     "p/e2e/a.spec.ts": "import {test} from '@playwright/test'\n",
     "n/a.test.mjs": "import test from 'node:test'\n",
     "m/package.json": '{"devDependencies": {"mocha": "1"}}',
@@ -197,7 +198,7 @@ def test_finds_suites(files, expected):
         (JAVASCRIPT, "v: vitest run", "v/src"),
         (JAVASCRIPT, "v: vitest -c code.config.ts", "v/other? v/src?"),
         (JAVASCRIPT, "p: playwright test; node --test; m: mocha", "m/test n p/e2e"),
-        (JAVASCRIPT, "p: playwright install", ""),
+        (JAVASCRIPT, "p: playwright install; p: playwright test --project setup", ""),
         (JAVASCRIPT, "v: turbo run test", "v/other? v/src?"),
         (MAVEN, "mvn -B test", "a b~"),
         (MAVEN, "./mvnw verify -Pall", "a b c"),

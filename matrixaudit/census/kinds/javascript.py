@@ -19,14 +19,14 @@ from matrixaudit.census.kinds.base import (
     some_of,
     undecided,
 )
-from matrixaudit.census.kinds.javascript_config import Settings, read_settings
+from matrixaudit.census.kinds.javascript_config import Settings, projects_in, read_settings
 from matrixaudit.census.kinds.javascript_files import config_in, files_by_runner
 from matrixaudit.census.suite import NOTHING, Platform, Selection, Suite
 from matrixaudit.patterns import Pattern, path_glob
 from matrixaudit.shell.command import Command
 from matrixaudit.shell.options import Options, parse_options
 from matrixaudit.tree import Tree, join, parent
-from matrixaudit.unknown import is_known
+from matrixaudit.unknown import could_be, is_known
 
 _VALUED_NAMES = (
     "-c --config -t --testNamePattern -g --grep --grep-invert -f --fgrep --project --shard -r "
@@ -172,12 +172,21 @@ def _playwright(run: _Run) -> Selection:
     if run.options.operands[:1] != ("test",):
         return NOTHING
     path, settings = run.config(run.cwd, "playwright.config")
-    home = parent(path) if path else run.cwd
-    by_project = any(key.startswith("projects.test") for key in settings)
-    files = run.below(home if by_project else _folder(home, settings.get("testDir")))
+    projects = projects_in(settings)
+    wanted = run.options.all("--project")
+    named = [
+        each for each in projects if any(could_be(w, (each.get("name") or [""])[0]) for w in wanted)
+    ]
+    return combine(
+        *(_playwright_project(run, path, each) for each in named or projects or [settings])
+    )
+
+
+def _playwright_project(run: _Run, path: str | None, settings: Settings) -> Selection:
+    files = run.below(_folder(parent(path) if path else run.cwd, settings.get("testDir")))
     if words := [re.sub(r"^\./|:\d+$|(?<!\.)\*+", "", word) for word in run.options.operands[1:]]:
         files = run.matching(files, words)
-    if by_project or _is_code(settings, "testDir", "testMatch", "testIgnore"):
+    if _is_code(settings, "testDir", "testMatch", "testIgnore"):
         return run.unsure(files, path)
 
     def at_any_depth(key: str) -> list[str]:

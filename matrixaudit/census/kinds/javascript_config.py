@@ -23,7 +23,8 @@ def read_settings(tree: Tree, path: str) -> Settings:
     for index, token in enumerate(tokens):
         if token in ("{", "[", "("):
             keyed = index > 1 and tokens[index - 1] == ":"
-            around.append(tokens[index - 2].strip("\"'") if keyed else "")
+            unnamed = str(index) if around[-1:] == ["projects"] else ""  # Keeps projects apart.
+            around.append(tokens[index - 2].strip("\"'") if keyed else unnamed)
         elif token in ("}", "]", ")"):
             del around[-1:]
         elif token == ":" and index > 1 and tokens[index - 2] in "{," and len(around) < _MAX_DEPTH:
@@ -31,6 +32,15 @@ def read_settings(tree: Tree, path: str) -> Settings:
             value = _literal(tokens, index + 1)
             settings[key] = value if settings.get(key, value) == value else None
     return settings
+
+
+def projects_in(settings: Settings) -> list[Settings]:
+    """The settings of each entry of `projects`, laid over the common ones."""
+    projects: dict[str, Settings] = {}
+    for key, value in settings.items():
+        if found := re.fullmatch(r"projects\.(\d+)\.(.*)", key):
+            projects.setdefault(found[1], {})[found[2]] = value
+    return [settings | own for own in projects.values()]
 
 
 def _literal(tokens: list[str], start: int) -> list[str] | None:

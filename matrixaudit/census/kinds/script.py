@@ -111,7 +111,9 @@ def _scripts(tree: Tree, _: str) -> list[str]:
 
 def _sourced(text: str) -> list[str]:
     lines = (
-        line for line in text.split("\n") if "sh" in line and not line.lstrip().startswith("#")
+        line
+        for line in text.split("\n")
+        if "sh" in line and ("source" in line or ". " in line) and not line.lstrip().startswith("#")
     )
     return _SOURCED.findall("\n".join(lines))
 
