@@ -28,7 +28,7 @@ class Config:
         self.path = path
         self._sections = dict(sections)
         self._settings: dict[tuple[str, str], Setting] = {}
-        self.resolved: dict[tuple[Line, ...], Resolved] = {}
+        self.resolved: dict[tuple[str, tuple[Line, ...]], Resolved] = {}
         self.sectioned: list[str] = []
         """The environments that have a section of their own."""
         for title, keys in sections.items():

@@ -15,6 +15,8 @@ from matrixaudit.unknown import HOLE
 MAX_SUBSTITUTIONS = 2000
 
 _BRACES = re.compile(r"\\[{}]|[{}]")
+_PARTICULAR = re.compile(r"\{(?!env:|toxinidir\}|tox_root\})")
+"""A substitution that may differ from one environment to the next."""
 _REFERENCE = re.compile(r"\[([^\]]+)\]([\w.-]+)")
 
 
@@ -52,7 +54,7 @@ class Environment:
     def _set_variables(self) -> dict[str, str]:
         """The result of `set_env`, which hundreds of environments may have in common."""
         lines = tuple(self._inlined(self._lines("set_env")))
-        earlier = self._config.resolved.get(lines)
+        earlier = self._config.resolved.get((self._root, lines))
         get = self._command.env.get
         if earlier and all(get(name) == value for name, value in earlier.asked.items()):
             self._values = earlier.values
@@ -62,8 +64,8 @@ class Environment:
             if equals:
                 self._variables[name.strip()] = value.strip()
         self._values = {name: self._variable(name) or "" for name in self._variables}
-        if all(line.text.count("{") == line.text.count("{env:") for line in lines):
-            self._config.resolved[lines] = Resolved(self._values, dict(self._asked))
+        if not any(_PARTICULAR.search(line.text) for line in lines):
+            self._config.resolved[self._root, lines] = Resolved(self._values, dict(self._asked))
         return self._values
 
     def _lines(self, key: str, section: str | None = None) -> list[Line]:
