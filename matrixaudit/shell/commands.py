@@ -1,0 +1,154 @@
+"""One simple command: its assignments and words, then a function, a builtin or a program."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING
+
+from matrixaudit.shell import builtins, expansion, parameters, programs, redirection
+from matrixaudit.shell.context import MAX_CALL_DEPTH
+from matrixaudit.shell.state import Definition, State, as_array, bounded
+from matrixaudit.shell.syntax.nodes import Assignment, Simple, Word
+from matrixaudit.shell.syntax.words import DECLARERS
+from matrixaudit.unknown import HOLE, alternatives, as_unknown, is_known
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+MAX_VARIANTS = 16
+"""A command whose words have more combinations of known values is run once, with holes."""
+
+
+def run_simple(shell: "Shell", command: Simple, state: State) -> State | None:
+    assignments, words, redirects, shell.line = command
+    shell.spend(1)
+    substitutions = shell.substitutions
+    argv = expansion.fields(shell, words, state)
+    shell.line = command.line
+    if not argv:
+        for assignment in assignments:
+            _assign(shell, assignment, state)
+        if redirects:  # `> file` empties it, and `$(< file)` reads it
+            redirection.around(shell, redirects, state, lambda: _copy_input(shell, command, state))
+        if shell.substitutions == substitutions:
+            state.status = 0
+        return shell.settle(state)
+    if argv[0] in DECLARERS:
+        return _declare(shell, argv, assignments, state)
+    if not assignments and not redirects:
+        return shell.settle(dispatch(shell, argv, state))
+    outer = {a.name: state.variables[a.name] for a in assignments if a.name in state.variables}
+    exported = state.exported
+    for assignment in assignments:
+        _assign(shell, assignment, state)
+        state.exported |= {assignment.name}
+    after = redirection.around(shell, redirects, state, lambda: dispatch(shell, argv, state))
+    if after and assignments:
+        for assignment in assignments:
+            after.variables.pop(assignment.name, None)
+        after.variables.update(outer)
+        after.exported = exported
+    return shell.settle(after)
+
+
+def dispatch(shell: "Shell", argv: list[str], state: State) -> State | None:
+    if definition := state.functions.get(argv[0]):
+        return _call(shell, definition, argv, state)
+    if builtin := builtins.BUILTINS.get(argv[0]):
+        return builtin(shell, argv[1:], state)
+    variants = _variants(argv)
+    if len(variants) == 1:
+        programs.run(shell, tuple(argv), state)
+        return state
+    return shell.merge(*[dispatch(shell, v, state.copy()) if v else state.copy() for v in variants])
+
+
+def _variants(argv: list[str]) -> list[list[str]]:
+    """`argv` with each word that has a few known values spelled out."""
+    if is_known("".join(argv)):
+        return [argv]
+    choices = [alternatives(word) or (word,) for word in argv]
+    if not 1 < prod(map(len, choices)) <= MAX_VARIANTS:
+        return [argv]
+    return [
+        [
+            field
+            for word, chosen in zip(argv, choice, strict=True)
+            for field in (chosen.split() if as_unknown(word) else [chosen])
+        ]
+        for choice in product(*choices)
+    ]
+
+
+def _call(shell: "Shell", definition: Definition, argv: list[str], state: State) -> State | None:
+    if shell.depth >= MAX_CALL_DEPTH or shell.calls.count(argv[0]) > 2:
+        shell.doubt(f"the function {argv[0]} recurses or is nested too deeply")
+        shell.lose_track(state)
+        return state
+    arguments, state.arguments = state.arguments, tuple(argv[1:])
+    shell.locals.append({})
+    shell.calls.append(argv[0])
+    with shell.inside(definition.source, shell.here):
+        after = shell.until_return(definition.body, state)
+    shell.calls.pop()
+    hidden = shell.locals.pop()
+    if after:
+        after.arguments = arguments
+        after.variables.update(hidden)
+    return after
+
+
+def _copy_input(shell: "Shell", command: Simple, state: State) -> State:
+    if command.redirects[0].operator == "<":
+        shell.print(state.stdin, state)
+    return state
+
+
+def _assign(shell: "Shell", assignment: Assignment, state: State) -> None:
+    name, value, subscript, appends = assignment
+    held = shell.lookup(name, state) if appends or subscript is not None else None
+    array: Mapping[str, str] = {"0": held} if isinstance(held, str) else held or {}
+    if isinstance(value, list):
+        shell.assign(name, _extended(shell, name, array, value, state), state)
+        return
+    text = expansion.text(shell, value, state)
+    if subscript is None and not isinstance(held, Mapping):
+        shell.assign(name, bounded((held or "") + text), state)
+        return
+    key = parameters.subscript_key(shell, name, subscript or "0", state)
+    shell.assign(name, {**array, key: bounded(array.get(key, "") * appends + text)}, state)
+
+
+def _extended(
+    shell: "Shell", name: str, array: Mapping[str, str], words: Sequence[Word], state: State
+) -> Mapping[str, str]:
+    if name in shell.associative:
+        pairs = (expansion.text(shell, word, state)[1:].partition("]=") for word in words)
+        return {**array, **{key: value for key, _, value in pairs}}
+    items = [*array.values(), *expansion.fields(shell, words, state)]
+    shell.spend(len(items) // 50)
+    return as_array(items if len(items) <= expansion.MAX_FIELDS else [HOLE])
+
+
+def _declare(shell: "Shell", argv: list[str], assignments: list[Assignment], state: State) -> State:
+    """`local`, `export` and the like."""
+    flags = "".join(word[1:] for word in argv[1:] if word.startswith("-"))
+    given = [word.partition("=") for word in argv[1:] if not word.startswith("-")]
+    is_local = argv[0] not in ("export", "readonly") and "g" not in flags and bool(shell.locals)
+    for name in (*(name for name, _, _ in given), *(each.name for each in assignments)):
+        shell.open_environment |= not is_known(name)
+        if is_local:
+            shell.locals[-1].setdefault(name, shell.lookup(name, state))
+        if "A" in flags:
+            shell.associative.add(name)
+        if argv[0] == "export" or "x" in flags:
+            state.exported |= {name}
+    for name, equals, value in given:
+        if equals or is_local:
+            shell.assign(name, value if equals else None, state)
+    for assignment in assignments:
+        _assign(shell, assignment, state)
+        if "n" in flags:  # a reference to another variable
+            state.variables[assignment.name] = HOLE
+    state.status = None if set(flags) & set("fFp") and shell.testing else 0
+    return state

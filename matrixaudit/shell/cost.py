@@ -1,0 +1,37 @@
+"""The longest time that the limits along one path through a script allow."""
+
+from typing import NamedTuple
+
+from matrixaudit.findings import Trace
+from matrixaudit.shell.command import Limit
+
+
+class Term(NamedTuple):
+    limit: Limit
+    trace: Trace
+    times: float = 1
+
+
+class Cost(NamedTuple):
+    """A sum, kept as a chain so that branches share what came before them."""
+
+    seconds: float = 0
+    last: Term | None = None
+    earlier: "Cost | None" = None
+
+    def plus(self, *terms: Term) -> "Cost":
+        for term in terms:
+            self = Cost(self.seconds + term.limit.total * term.times, term, self)
+        return self
+
+    def since(self, start: "Cost | None" = None, times: float = 1) -> list[Term]:
+        """The terms added after `start`, in order, each `times` as often."""
+        terms = []
+        cost: Cost | None = self
+        while cost is not None and cost is not start and cost.last:
+            terms.append(cost.last._replace(times=cost.last.times * times))
+            cost = cost.earlier
+        return terms[::-1]
+
+
+FREE = Cost()

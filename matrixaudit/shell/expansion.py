@@ -1,0 +1,168 @@
+"""Words to strings: braces, substitutions, field splitting and file name patterns."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from matrixaudit.patterns import PatternError, shell_glob
+from matrixaudit.shell import parameters
+from matrixaudit.shell.state import State, bounded
+from matrixaudit.shell.syntax.nodes import Parameter, Part, Substitution, Text, Word
+from matrixaudit.unknown import HOLE, is_known
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+MAX_FIELDS = 10_000
+BREAK = Text("\0", quoted=False)
+"""Parts one field from the next, as between the items of `"$@"`."""
+
+_BRACES = re.compile(r"\{(?:(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})|([^{},]*,[^{}]*))\}")
+_WILDCARD = re.compile(r"[*?]|\[.+\]")
+
+
+def text(shell: "Shell", word: Word, state: State) -> str:
+    """A word as one string, as in an assignment."""
+    if isinstance(word, str):
+        return word
+    parts = pieces(shell, word, state, splits=False)
+    return bounded("".join([" " if piece is BREAK else piece.text for piece in parts]))
+
+
+def pattern(shell: "Shell", word: Word, state: State) -> str:
+    """A word as a glob or regular expression, in which what was quoted is escaped."""
+    return "".join(map(_escaped, pieces(shell, word, state, splits=False)))
+
+
+def fields(shell: "Shell", words: Sequence[Word], state: State) -> list[str]:
+    """Words as the arguments of a command."""
+    result: list[str] = []
+    for word in words:
+        if isinstance(word, str):
+            result.append(word)
+            continue
+        for variant in _brace_variants(word):
+            field: list[Text] = []
+            for piece in (*pieces(shell, variant, state, splits=True), BREAK):
+                if piece is not BREAK:
+                    field.append(piece)
+                elif field:
+                    result += _file_names(shell, field, state)
+                    field = []
+        if len(result) > MAX_FIELDS:
+            return [*result[:MAX_FIELDS], HOLE]
+    return result
+
+
+def pieces(shell: "Shell", word: Word, state: State, *, splits: bool) -> list[Text]:
+    """The text of each part. With `splits`, unquoted results are broken into fields."""
+    if isinstance(word, str):
+        return [Text(word, True)]
+    result: list[Text] = []
+    for part in word:
+        if isinstance(part, Text):
+            is_home = not result and not part.quoted and part.text[:2] in ("~", "~/")
+            result.append(Text(HOLE + part.text[1:], False) if is_home else part)
+            continue
+        for piece in _expanded(shell, part, state):
+            if splits and not piece.quoted and piece is not BREAK:
+                result += _split(piece.text, shell.separators(state))
+            else:
+                result.append(piece)
+    return result
+
+
+def _expanded(shell: "Shell", part: Part, state: State) -> list[Text]:
+    if isinstance(part, Parameter):
+        return parameters.expand(shell, part, state)
+    if isinstance(part, Substitution):
+        output = shell.substitute(part.body, state)
+        return [
+            Text(shell.as_file(output, state) if part.as_file else output.rstrip("\n"), part.quoted)
+        ]
+    assert not isinstance(part, Text)
+    return [Text(shell.calculate(part.expression, state).text, True)]
+
+
+def split_fields(value: str, separators: str, limit: int = 0) -> list[str]:
+    """Split as `IFS` says. White space at either end leaves an empty field there."""
+    if not separators or not is_known(separators):
+        return [value]
+    spaces = "".join(c for c in separators if c in " \t\n")
+    others = re.escape("".join(c for c in separators if c not in spaces))
+    gap = f"[{spaces}]*+" if spaces else ""
+    choices = [f"{gap}[{others}]{gap}"] * bool(others) + [f"[{spaces}]+"] * bool(spaces)
+    return re.split("|".join(choices), value, maxsplit=limit)
+
+
+def _split(value: str, separators: str) -> Iterator[Text]:
+    found = split_fields(value, separators)
+    for index, field in enumerate(found):
+        if index:
+            yield BREAK
+        # Only a separator that is not white space makes an empty field.
+        if field or 0 < index < len(found) - 1 or (index == 0 and value[:1].strip()):
+            yield Text(field, quoted=not field)
+
+
+def _escaped(piece: Text) -> str:
+    return re.sub(r"([][\\*?+@!(){}|.^$])", r"\\\1", piece.text) if piece.quoted else piece.text
+
+
+def _brace_variants(word: tuple[Part, ...]) -> list[tuple[Part, ...]]:
+    pending, done = [word], []
+    while pending:
+        variant = pending.pop()
+        for index, part in enumerate(variant):
+            if isinstance(part, Text) and not part.quoted and (found := _BRACES.search(part.text)):
+                choices = _brace_choices(found)
+                if len(choices) + len(pending) + len(done) > MAX_FIELDS:
+                    return [(Text(HOLE, False),)]
+                before, after = part.text[: found.start()], part.text[found.end() :]
+                texts = (Text(f"{before}{choice}{after}", False) for choice in reversed(choices))
+                pending += [(*variant[:index], each, *variant[index + 1 :]) for each in texts]
+                break
+        else:
+            done.append(variant)
+    return done
+
+
+def _brace_choices(found: re.Match[str]) -> Sequence[object]:
+    if found[3] is not None:
+        return found[3].split(",")
+    first, last = int(found[1]), int(found[2])
+    return range(first, last + 1) if first <= last else range(first, last - 1, -1)
+
+
+def _file_names(shell: "Shell", field: list[Text], state: State) -> list[str]:
+    literal = bounded("".join([piece.text for piece in field]))
+    wild = any(not piece.quoted and _WILDCARD.search(piece.text) for piece in field)
+    if not wild or "noglob" in state.options or not is_known(literal):
+        return [literal]
+    segments = "".join(map(_escaped, field)).split("/")
+    found = ["/"] if literal.startswith("/") else [""]
+    for segment, plain in zip(segments, literal.split("/"), strict=True):
+        if _WILDCARD.search(plain):
+            found = [name for start in found for name in _entries(shell, start, segment, state)]
+        elif plain:
+            found = [posixpath.join(start, plain) for start in found]
+    tail = "/" * literal.endswith("/")
+    return [name + tail for name in found if shell.exists(name + tail, state)] or [literal]
+
+
+def _entries(shell: "Shell", start: str, glob: str, state: State) -> list[str]:
+    folder = shell.tree_path(start or ".", state)
+    if folder is None:
+        return []
+    skipped = 0 if folder == "." else len(folder) + 1
+    below = [file[skipped:] for file in shell.tree.under(folder)]
+    shell.spend(len(below) // 100)
+    if glob == "**" and "globstar" in state.options:
+        return [posixpath.join(start, name) for name in sorted(set(map(posixpath.dirname, below)))]
+    names = sorted({file.partition("/")[0] for file in below})
+    visible = (name for name in names if name[0] != "." or glob.lstrip("\\")[0] == ".")
+    try:
+        return [posixpath.join(start, name) for name in visible if shell_glob(glob).matches(name)]
+    except PatternError:
+        return []

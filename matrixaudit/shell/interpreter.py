@@ -1,0 +1,285 @@
+"""Walks statements over abstract states. An unknown condition takes both branches.
+
+Running a statement gives the state after it, or None where no path goes on: every path has then
+left by `exit`, `return`, `break` or `continue`, and waits in one of the lists of `Exits`.
+"""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from matrixaudit.findings import Trace
+from matrixaudit.shell import commands, conditions, expansion, loops, redirection
+from matrixaudit.shell.context import Context
+from matrixaudit.shell.cost import FREE
+from matrixaudit.shell.state import CAPTURE, SOME_FAILURE, Definition, Source, State
+from matrixaudit.shell.syntax import nodes
+from matrixaudit.shell.syntax.nodes import Statement
+from matrixaudit.unknown import HOLE
+
+_DISCARDERS = ("true", ":", "echo", "printf")
+
+
+class Exits(NamedTuple):
+    """Where the paths that leave a process early are gathered."""
+
+    exited: list[State]
+    returned: list[list[State]]
+    loops: list[loops.LoopExits]
+
+
+class Shell(Context):
+    exits: Exits
+
+    def run(self, statement: Statement, state: State) -> State | None:
+        return _RUNNERS[type(statement)](self, statement, state)
+
+    def branch(self, condition: Statement, state: State) -> tuple[State | None, State | None]:
+        """The paths on which `condition` succeeds, and those on which it fails."""
+        if isinstance(condition, nodes.Block) and len(condition.statements) == 1:
+            condition = condition.statements[0]
+        if isinstance(condition, nodes.Not):
+            passed, failed = self.branch(condition.body, state)
+            return _with_status(failed, 0), _with_status(passed, 1)
+        self.testing += 1
+        if isinstance(condition, nodes.AndOr):
+            parted = self._chain(condition, state, self.branch)
+        else:
+            parted = self._part(self.run(condition, state))
+        self.testing -= 1
+        return parted
+
+    def process(self, body: Callable[[State], State | None], child: State, parent: State) -> None:
+        """Run `body` as a process of its own. Only its files, time and status come back."""
+        outer, self.exits = self.exits, Exits([], [[]], [])
+        frames, self.locals = self.locals, [{} for _ in self.locals[-1:]]
+        sink = self.sink
+        ends = [end for end in (body(child), *self.exits.exited, *self.exits.returned[0]) if end]
+        self.exits, self.locals, self.sink = outer, frames, sink
+        statuses = {end.status if end.status is None else bool(end.status) for end in ends}
+        longest = max((end.cost for end in ends), key=lambda cost: cost.seconds, default=child.cost)
+        if not self.testing and "errexit" in parent.options:  # the paths that fail go no further
+            ends = [end for end in ends if not end.status] or ends
+        for end in ends:
+            end.variables = {}
+        final = self.merge(*ends) or child
+        parent.files, parent.cost = final.files, longest
+        parent.status = final.status if len(statuses) == 1 else None
+
+    def until_return(self, body: Statement, state: State) -> State | None:
+        self.exits.returned.append([])
+        after = self.run(body, state)
+        return self.merge(after, *self.exits.returned.pop())
+
+    def subshell(self, body: Statement, state: State) -> None:
+        self.process(lambda child: self.run(body, child), state.copy(), state)
+
+    def capture(self, body: Statement, state: State) -> str:
+        """Run `body` in a subshell and give what it prints."""
+        outer, sink = state.files.get(CAPTURE, ""), self.sink
+        state.files = {**state.files, CAPTURE: ""}
+        self.sink = CAPTURE
+        self.subshell(body, state)
+        self.sink = sink
+        output = state.files[CAPTURE]
+        state.files = {**state.files, CAPTURE: outer}
+        return output
+
+    def substitute(self, body: Statement, state: State) -> str:
+        """`$(body)`, which does not inherit `set -e`."""
+        options = state.options
+        if "inherit_errexit" not in options:
+            state.options = options - {"errexit"}
+        output = self.capture(body, state)
+        state.options = options
+        self.substitutions += 1
+        return output
+
+    def settle(self, state: State | None) -> State | None:
+        """Apply `set -e` to a finished command. One of unknown status is taken to succeed."""
+        if state is None or state.status == 0 or self.testing or "errexit" not in state.options:
+            return state
+        if state.status is None:
+            self.may_fail = True
+            state.status = 0
+            return state
+        self.exits.exited.append(state)
+        return None
+
+    @contextmanager
+    def inside(self, source: Source, trace: Trace) -> Iterator[None]:
+        """Run text from elsewhere, reached by `trace`."""
+        outer = self.source, self.trace, self.line
+        self.source, self.trace = source, trace
+        self.depth += 1
+        yield
+        self.depth -= 1
+        self.source, self.trace, self.line = outer
+
+    def _part(self, state: State | None) -> tuple[State | None, State | None]:
+        if state is None or state.status is not None:
+            return (None, state) if state and state.status else (state, None)
+        self.guesses += 1
+        failed = state.copy()
+        state.status, failed.status = 0, SOME_FAILURE
+        return state, failed
+
+    def _chain(
+        self,
+        chain: nodes.AndOr,
+        state: State,
+        last: Callable[[Statement, State], tuple[State | None, State | None]],
+    ) -> tuple[State | None, State | None]:
+        swallowed = self.swallowed
+        self.swallowed = swallowed or (chain.operator == "||" and _discards_failure(chain.right))
+        passed, failed = self.branch(chain.left, state)
+        self.swallowed = swallowed
+        going_on = passed if chain.operator == "&&" else failed
+        then_passed, then_failed = last(chain.right, going_on) if going_on else (None, None)
+        if chain.operator == "&&":
+            return then_passed, self.merge(failed, then_failed)
+        return self.merge(passed, then_passed), then_failed
+
+    def _and_or(self, chain: nodes.AndOr, state: State) -> State | None:
+        return self.merge(*self._chain(chain, state, lambda right, s: (self.run(right, s), None)))
+
+    def _block(self, block: nodes.Block, state: State) -> State | None:
+        current: State | None = state
+        if not block.statements:
+            state.status = 0
+        for statement in block.statements:
+            if current is None:
+                break
+            current = _RUNNERS[type(statement)](self, statement, current)
+        return current
+
+    def _not(self, negation: nodes.Not, state: State) -> State | None:
+        return self.merge(*self.branch(negation, state))
+
+    def _if(self, statement: nodes.If, state: State) -> State | None:
+        passed, failed = self.branch(statement.condition, state)
+        passed = passed and self.run(statement.then, passed)
+        if failed and statement.otherwise is not None:
+            return self.merge(passed, self.run(statement.otherwise, failed))
+        return self.merge(passed, _with_status(failed, 0))
+
+    def _case(self, statement: nodes.Case, state: State) -> State | None:
+        subject = expansion.text(self, statement.subject, state)
+        unmatched: State | None = _with_status(state, 0)
+        falling: State | None = None
+        finished: list[State | None] = []
+        for patterns, body, terminator in statement.items:
+            matched = None
+            if unmatched:
+                globs = [expansion.pattern(self, pattern, unmatched) for pattern in patterns]
+                truth = conditions.any_holds(conditions.fits_glob(self, subject, g) for g in globs)
+                unmatched.status = conditions.status_of(truth)
+                matched, unmatched = self._part(unmatched)
+            entering = self.merge(matched, falling)
+            after, falling = entering and self.run(body, entering), None
+            if terminator == ";&":
+                falling = after
+            elif terminator == ";;&":
+                unmatched = self.merge(unmatched, after)
+            else:
+                finished.append(after)
+        return self.merge(*finished, falling, _with_status(unmatched, 0))
+
+    def _pipeline(self, pipeline: nodes.Pipeline, state: State) -> State | None:
+        stdin, start, swallowed = state.stdin, state.cost, self.swallowed
+        pipefail = "pipefail" in state.options
+        statuses, costs = [], []
+        self.swallowed = swallowed or not (pipefail or self.reads_pipe_status)
+        for stage in pipeline.stages[:-1]:
+            state.stdin = self.capture(stage, state)
+            statuses.append(state.status)
+            costs.append(state.cost)
+            state.cost = start
+        self.swallowed = swallowed
+        self.subshell(pipeline.stages[-1], state)
+        state.stdin = stdin
+        state.cost = max((state.cost, *costs), key=lambda cost: cost.seconds)
+        state.variables["PIPESTATUS"] = HOLE
+        if pipefail and not state.status:
+            unknown = None if None in (*statuses, state.status) else 0
+            state.status = next(filter(None, reversed(statuses)), unknown)
+        return self.settle(state)
+
+    def _background(self, statement: nodes.Background, state: State) -> State:
+        cost, state.cost = state.cost, FREE
+        self.background += 1
+        self.subshell(statement.body, state)
+        self.background -= 1
+        self.running.append(state.cost)
+        state.cost, state.status = cost, 0
+        state.forget_files()
+        return state
+
+    def _subshell(self, statement: nodes.Subshell, state: State) -> State | None:
+        self.subshell(statement.body, state)
+        return self.settle(state)
+
+    def _redirected(self, statement: nodes.Redirected, state: State) -> State | None:
+        return redirection.around(
+            self, statement.redirects, state, lambda: self.run(statement.body, state)
+        )
+
+    def _function(self, function: nodes.Function, state: State) -> State:
+        state.functions = {**state.functions, function.name: Definition(function.body, self.source)}
+        state.status = 0
+        return state
+
+    def _conditional(self, test: nodes.Conditional, state: State) -> State | None:
+        self.line = test.line
+        self.spend(1)
+        truth = conditions.Test(self, test.words, state, extended=True).truth()
+        state.status = conditions.status_of(truth)
+        return self.settle(state)
+
+    def _arithmetic(self, statement: nodes.Arithmetic, state: State) -> State | None:
+        self.spend(1)
+        state.status = conditions.status_of(self.calculate(statement.expression, state).truth)
+        return self.settle(state)
+
+    def _unparsed(self, statement: nodes.Unparsed, state: State) -> State:
+        self.line = statement.line
+        file = self.source.start.file
+        self.doubt(f"{posixpath.basename(file)} has shell that cannot be parsed", self.source_text)
+        self.lose_track(state)
+        return state
+
+
+def _with_status(state: State | None, status: int) -> State | None:
+    if state:
+        state.status = status
+    return state
+
+
+def _discards_failure(handler: Statement) -> bool:
+    if isinstance(handler, nodes.Block):
+        return all(map(_discards_failure, handler.statements))
+    if not isinstance(handler, nodes.Simple) or not handler.words:
+        return False
+    recorded = any(redirect.operator == ">>" for redirect in handler.redirects)
+    return not recorded and (handler.words[0] in _DISCARDERS or handler.words == ["exit", "0"])
+
+
+_RUNNERS: dict[type, Callable[[Shell, Any, State], State | None]] = {
+    nodes.Simple: commands.run_simple,
+    nodes.For: loops.run_for,
+    nodes.While: loops.run_while,
+    nodes.Block: Shell._block,
+    nodes.AndOr: Shell._and_or,
+    nodes.Not: Shell._not,
+    nodes.If: Shell._if,
+    nodes.Case: Shell._case,
+    nodes.Pipeline: Shell._pipeline,
+    nodes.Background: Shell._background,
+    nodes.Subshell: Shell._subshell,
+    nodes.Redirected: Shell._redirected,
+    nodes.Function: Shell._function,
+    nodes.Conditional: Shell._conditional,
+    nodes.Arithmetic: Shell._arithmetic,
+    nodes.Unparsed: Shell._unparsed,
+}

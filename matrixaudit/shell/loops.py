@@ -1,0 +1,258 @@
+"""Loops: unrolled while they are known, and summed up by their counter or deadline once not."""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from matrixaudit.findings import Trace
+from matrixaudit.shell import expansion
+from matrixaudit.shell.arithmetic import COMPARISONS, number
+from matrixaudit.shell.command import Limit, Scope
+from matrixaudit.shell.conditions import is_changed_file
+from matrixaudit.shell.context import Comparison
+from matrixaudit.shell.cost import Cost
+from matrixaudit.shell.limits.durations import format_duration
+from matrixaudit.shell.state import State, Variable
+from matrixaudit.shell.syntax.nodes import For, Statement, While
+from matrixaudit.unknown import HOLE, alternatives, as_unknown
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+MAX_UNROLLED = 300
+_FEW = 5
+"""A counted loop of no more rounds than this is unrolled even if it polls."""
+
+
+class LoopExits(NamedTuple):
+    broken: list[State]
+    continued: list[State]
+
+
+class _Round(NamedTuple):
+    """What one pass through a loop began with and did."""
+
+    variables: dict[str, Variable]
+    cost: Cost
+    comparisons: list[Comparison]
+    certain: bool
+    """Whether nothing unknown happened in it, or it used up some of a known input."""
+
+
+class _Loop:
+    def __init__(self, shell: "Shell", line: int, state: State) -> None:
+        shell.line = line
+        self.shell = shell
+        self.trace: Trace = shell.here
+        self.left: list[State | None] = []
+        self._start = state.cost
+        self._sleeps, self._signals = shell.sleeps, shell.signals
+        self._requests = len(shell.requests)
+
+    @property
+    def sleeps(self) -> bool:
+        return self.shell.sleeps > self._sleeps
+
+    @property
+    def watches_process(self) -> bool:
+        """Waiting for a process to end is no less bounded than running it."""
+        return self.shell.signals > self._signals
+
+    def body(self, statement: Statement, state: State) -> State | None:
+        shell, exits = self.shell, LoopExits([], [])
+        shell.spend(1)
+        shell.exits.loops.append(exits)
+        after = shell.merge(shell.run(statement, state), *exits.continued)
+        shell.exits.loops.pop()
+        self.left += exits.broken
+        if len(self.left) > 1:
+            self.left = [shell.merge(*self.left)]
+        self.measure(after)
+        return after
+
+    def measure(self, state: State | None) -> None:
+        shell = self.shell
+        if state and not shell.background and shell.cap is None:
+            shell.longest_loop = max(shell.longest_loop, state.cost.seconds - self._start.seconds)
+
+    def finish(self, state: State | None) -> State | None:
+        shell = self.shell
+        if self.sleeps:  # a poll, in which one request that hangs defeats the count
+            shell.bounds.update(dict.fromkeys(shell.requests[self._requests :]))
+        return shell.merge(state, *self.left)
+
+
+def run_for(shell: "Shell", loop: For, state: State) -> State | None:
+    items = expansion.fields(shell, loop.words, state)
+    walk = _Loop(shell, loop.line, state)
+    is_count = len(items) > _FEW and all(item.isdigit() for item in items)
+    current: State | None = state
+    state.status = 0
+    for index, item in enumerate(items):
+        if current is None:
+            break
+        before, cost, guesses = current.variables.copy(), current.cost, shell.guesses
+        current = _for_item(walk, loop, item, current)
+        remaining = len(items) - index - 1
+        if (
+            current
+            and remaining
+            and (index >= MAX_UNROLLED or (is_count and shell.guesses > guesses))
+        ):
+            current.cost = current.cost.plus(*current.cost.since(cost, times=remaining - 1))
+            _forget_changes(current, before)
+            current.variables[loop.name] = items[-1] if is_count else HOLE
+            current = walk.body(loop.body, current)
+            break
+    return walk.finish(current)
+
+
+def _for_item(walk: _Loop, loop: For, item: str, state: State) -> State | None:
+    """A hole, or a pattern that matched no tracked file, stands for any number of items."""
+    shell = walk.shell
+    is_many = (as_unknown(item) and not is_changed_file(item)) or "*" in item.rpartition("/")[2]
+    if not is_many:
+        state.variables[loop.name] = item
+        return walk.body(loop.body, state)
+    shell.guesses += 1
+    listed = [word for option in alternatives(item) or () for word in option.split()]
+    ends: list[State | None] = [state]
+    for value in (
+        dict.fromkeys(listed) if as_unknown(item) and listed else [item.replace("*", HOLE)]
+    ):
+        entering = state.copy()
+        entering.variables[loop.name] = value
+        if after := walk.body(loop.body, entering):
+            _forget_changes(after, state.variables)
+            ends.append(after)
+    return shell.merge(*ends)
+
+
+def run_while(shell: "Shell", loop: While, state: State) -> State | None:
+    walk = _Loop(shell, loop.line, state)
+    rounds: list[_Round] = []
+    current: State | None = state
+    while current and len(rounds) < MAX_UNROLLED and sum(not r.certain for r in rounds[-2:]) < 2:
+        current, latest = _while_round(walk, loop, current)
+        rounds.append(latest)
+        if current and not latest.certain and current.variables == latest.variables:
+            break
+    if current:
+        _sum_up(walk, loop, current, rounds)
+    return walk.finish(None)
+
+
+def _while_round(walk: _Loop, loop: While, state: State) -> tuple[State | None, _Round]:
+    shell = walk.shell
+    variables, cost, unread = state.variables.copy(), state.cost, _unread(state)
+    guesses, compared = shell.guesses + shell.sleeps, len(shell.comparisons)
+    after, failed = shell.branch(loop.condition, state)
+    if failed:
+        failed.status = 0
+        walk.left.append(failed)
+    after = after and walk.body(loop.body, after)
+    if after and loop.update is not None:
+        after = shell.run(loop.update, after)
+    certain = shell.guesses + shell.sleeps == guesses or (
+        after is not None and _unread(after) < unread
+    )
+    return after, _Round(variables, cost, shell.comparisons[compared:], certain)
+
+
+def _unread(state: State) -> int:
+    return len(state.stdin) + len(state.arguments)
+
+
+def _sum_up(walk: _Loop, loop: While, state: State, rounds: list[_Round]) -> None:
+    """Stand in for all further rounds of a loop that has not ended."""
+    shell, latest = walk.shell, rounds[-1]
+    moving = list(_moving(rounds[-2].comparisons, latest.comparisons)) if len(rounds) > 1 else []
+    skipped = min(filter(None, (_rounds_until_change(*pair) for pair in moving)), default=0) - 1
+    if skipped >= 0:
+        state.cost = state.cost.plus(*state.cost.since(latest.cost, times=skipped))
+        walk.measure(state)
+        _advance(state, latest.variables, skipped)
+        for _ in range(2):  # the round that the count points at, and one for a test before it
+            after, latest = _while_round(walk, loop, state)
+            if after is None:
+                return
+            state = after
+    elif walk.sleeps:
+        _charge_wait(walk, state, latest.comparisons, is_counted=bool(moving))
+    if state.variables != latest.variables:
+        _forget_changes(state, latest.variables)
+        cost = state.cost
+        state = _while_round(walk, loop, state)[0] or state
+        state.cost = cost
+    # Something ends even an endless loop, or the step would never succeed.
+    state.status = 0
+    walk.left.append(state)
+
+
+def _charge_wait(
+    walk: _Loop, state: State, compared: list[Comparison], *, is_counted: bool
+) -> None:
+    on_clock = [c for c in compared if c.left.on_clock or c.right.on_clock]
+    spans = [
+        abs(c.left.value - c.right.value)
+        for c in on_clock
+        if c.left.value is not None and c.right.value is not None
+    ]
+    if any(spans):
+        label = f"a deadline of {format_duration(max(spans))}"
+        limit = Limit(
+            Scope.RUN, label, max(spans), loses="the loop's own account of what it awaited"
+        )
+        walk.shell.charge(limit, state, walk.trace)
+        walk.measure(state)
+    elif not on_clock and not is_counted and not walk.watches_process:
+        remedy = "a counter, a deadline, or `timeout {seconds}` around it"
+        limit = Limit(Scope.ENDLESS, "a poll with no counter or deadline", remedy=remedy)
+        walk.shell.charge(limit, state, walk.trace)
+
+
+def _moving(
+    earlier: Iterable[Comparison], later: Iterable[Comparison]
+) -> Iterable[tuple[Comparison, Comparison]]:
+    for first, second in zip(earlier, later, strict=False):
+        if first.place == second.place and first != second:
+            yield first, second
+
+
+def _rounds_until_change(first: Comparison, second: Comparison) -> int | None:
+    """How many rounds after `second` the answer changes, if its operands move steadily."""
+    a, b, c, d = (first.left.value, first.right.value, second.left.value, second.right.value)
+    if (
+        a is None
+        or b is None
+        or c is None
+        or d is None
+        or first.left.on_clock
+        or first.right.on_clock
+    ):
+        return None
+    gap, step = c - d, (c - d) - (a - b)
+    if not step:
+        return None
+    holds, crossing = COMPARISONS[second.symbol], max(1, math.ceil(-gap / step))
+    changes = (n for n in (crossing, crossing + 1) if holds(gap + n * step, 0) != holds(gap, 0))
+    return next(changes, None)
+
+
+def _advance(state: State, before: dict[str, Variable], rounds: int) -> None:
+    """Move each counter on by `rounds`, and forget whatever else changes."""
+    for name, value in state.variables.items():
+        if rounds and value != before.get(name):
+            now, then = (number(str(each)).value for each in (value, before.get(name)))
+            state.variables[name] = (
+                HOLE if now is None or then is None else str(now + (now - then) * rounds)
+            )
+
+
+def _forget_changes(state: State, before: dict[str, Variable]) -> None:
+    """Make unknown what further rounds would change again, which a flag such as `ok=yes` is not."""
+    for name, value in state.variables.items():
+        if value != before.get(name) and name != "PWD":
+            options = alternatives(value) if isinstance(value, str) else None
+            if not all(option.isalpha() or not option for option in options or ["0"]):
+                state.variables[name] = HOLE

@@ -1,0 +1,169 @@
+"""`$name` and the operators of `${name...}`."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from matrixaudit.patterns import PatternError, shell_glob
+from matrixaudit.shell import conditions, expansion
+from matrixaudit.shell.state import State
+from matrixaudit.shell.syntax.nodes import Parameter, Text, Word
+from matrixaudit.unknown import HOLE, alternatives, is_known, known_parts, one_of
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+MAX_MATCHED_LENGTH = 1000
+"""Longer values are not searched for a pattern with wildcards."""
+
+_CASE_CHANGES: dict[str, Callable[[str], str]] = {
+    "^^": str.upper,
+    ",,": str.lower,
+    "^": lambda value: value[:1].upper() + value[1:],
+    ",": lambda value: value[:1].lower() + value[1:],
+}
+
+
+def expand(shell: "Shell", parameter: Parameter, state: State) -> list[Text]:
+    name, quoted, prefix, subscript, operator = parameter[:5]
+    spread = name if name in "@*" else subscript if subscript in ("@", "*") else None
+    if not (spread or prefix or operator) and subscript is None:
+        return [Text(shell.read(name, state), quoted)]
+    values = _values(shell, parameter, state, whole=bool(spread))
+    if prefix == "#":
+        value = "".join(values)
+        return [Text(str(len(values if spread else value)) if is_known(value) else HOLE, quoted)]
+    if operator[-1:] in ("-", "=", "?", "+"):
+        if (chosen := _defaulted(shell, parameter, values, state)) is not None:
+            return chosen
+    elif operator:
+        values = _transformed(shell, parameter, values, state, whole=bool(spread))
+    if spread == "*" and quoted:
+        return [Text(shell.separators(state)[:1].join(values), True)]
+    parted = [piece for value in values for piece in (expansion.BREAK, Text(value, quoted))]
+    return parted[1:] or ([] if spread else [Text("", quoted)])
+
+
+def subscript_key(shell: "Shell", name: str, subscript: Word, state: State) -> str:
+    if name in shell.associative:
+        return expansion.text(shell, subscript, state)
+    return shell.calculate(subscript, state).text
+
+
+def _values(shell: "Shell", parameter: Parameter, state: State, *, whole: bool) -> list[str]:
+    """No value for an unset parameter, one for a scalar, each item for a whole array."""
+    name = parameter.name
+    if name in "@*":
+        return list(state.arguments)
+    if parameter.prefix == "!" and not whole:
+        name = shell.read(name, state)
+    held = shell.lookup(name, state) if name and is_known(name) else HOLE
+    array = {"0": held} if isinstance(held, str) else held or {}
+    if whole:
+        return list(array if parameter.prefix == "!" and held != HOLE else array.values())
+    key = "0"
+    if parameter.subscript is not None:
+        key = subscript_key(shell, name, parameter.subscript, state)
+    if key[:1] == "-" and key[1:].isdigit() and name not in shell.associative:
+        key = str(len(array) + int(key))
+    if key in array:
+        return [array[key]]
+    return [] if _is_fully_known(array) and is_known(key) else [HOLE]
+
+
+def _is_fully_known(array: Mapping[str, str]) -> bool:
+    return is_known("".join((*array, *array.values())))
+
+
+def _defaulted(
+    shell: "Shell", parameter: Parameter, values: list[str], state: State
+) -> list[Text] | None:
+    """The result of `:-`, `:=`, `:+` or `:?`; None where that is the parameter's own value."""
+    value, kind = " ".join(values), parameter.operator[-1]
+    missing: bool | None = not values
+    if values and parameter.operator[0] == ":":
+        missing = conditions.is_empty(shell, value)
+    if kind == "?":  # the step is taken to succeed, so something supplied the value
+        return [Text(HOLE, parameter.quoted)] if missing else None
+    if missing is (kind == "+"):
+        return None
+    result = expansion.pieces(shell, parameter.operand, state, splits=False)
+    operand = "".join(piece.text for piece in result)
+    if missing is None:
+        kept = [option for option in alternatives(value) or [HOLE] if option]
+        operand = one_of([operand, *([""] if kind == "+" else kept)])
+        result = [Text(operand, parameter.quoted)]
+    if kind == "=":
+        state.variables[parameter.name] = operand
+    return result or [Text("", parameter.quoted)]
+
+
+def _transformed(
+    shell: "Shell", parameter: Parameter, values: list[str], state: State, *, whole: bool
+) -> list[str]:
+    operator = parameter.operator
+    if operator == ":":
+        return _sliced(shell, parameter, values, state, whole=whole)
+    if operator in _CASE_CHANGES:
+        return list(map(_CASE_CHANGES[operator], values))
+    glob = expansion.pattern(shell, parameter.operand, state)
+    replacement = expansion.text(shell, parameter.replacement, state)
+
+    def edit(value: str) -> str:
+        if operator[0] not in "#%/" or not is_known(glob):
+            return HOLE
+        if options := alternatives(value):
+            return one_of(_edited(shell, each, operator, glob, replacement) for each in options)
+        # Only what is removed from a known start is certain.
+        start = known_parts(value)[0]
+        trimmed = _edited(shell, start, operator, glob, "") if operator == "#" else start
+        return trimmed + value[len(start) :] if trimmed != start else HOLE
+
+    try:
+        return list(map(edit, values))
+    except PatternError:
+        return [HOLE]
+
+
+def _sliced(
+    shell: "Shell", parameter: Parameter, values: list[str], state: State, *, whole: bool
+) -> list[str]:
+    first, colon, second = expansion.text(shell, parameter.operand, state).partition(":")
+    start, length = shell.calculate(first, state).value, shell.calculate(second, state).value
+    if start is None or length is None or not (whole or is_known("".join(values))):
+        return [HOLE]
+    if parameter.name in "@*":
+        values = [shell.read("0", state), *values]
+    size = len(values if whole else "".join(values))
+    start = start if start >= 0 else size + start if size + start >= 0 else size
+    span = slice(start, None if not colon else start + length if length >= 0 else length)
+    return values[span] if whole else ["".join(values)[span]]
+
+
+def _edited(shell: "Shell", value: str, operator: str, glob: str, replacement: str) -> str:
+    if not glob:
+        return {"/#": replacement + value, "/%": value + replacement}.get(operator, value)
+    if len(value) > MAX_MATCHED_LENGTH:
+        return HOLE
+    matches = shell_glob(glob).matches
+    cuts = range(len(value) + 1)
+    shell.spend(len(cuts) // 10)
+    if operator in ("#", "##", "/#"):
+        end = next(
+            (i for i in (cuts if operator == "#" else cuts[::-1]) if matches(value[:i])), None
+        )
+        return value if end is None else replacement + value[end:]
+    if operator in ("%", "%%", "/%"):
+        at = next(
+            (i for i in (cuts[::-1] if operator == "%" else cuts) if matches(value[i:])), None
+        )
+        return value if at is None else value[:at] + replacement
+    return _replaced(value, glob, replacement, 1 if operator == "/" else len(cuts))
+
+
+def _replaced(value: str, glob: str, replacement: str, limit: int) -> str:
+    anchored = shell_glob(glob)
+    anywhere = anchored._replace(expression=anchored.expression[2:-2])
+    found = [match for match in anywhere.find_all(value) if match[0] or not value]
+    for match in reversed(found[:limit]):
+        value = value[: match.start()] + replacement + value[match.end() :]
+    return value

@@ -1,0 +1,51 @@
+"""Where a command's input comes from and its output goes."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from matrixaudit.shell import expansion
+from matrixaudit.shell.state import State
+from matrixaudit.shell.syntax.nodes import Redirect
+from matrixaudit.unknown import HOLE, is_known
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+
+def around(
+    shell: "Shell", redirects: Sequence[Redirect], state: State, run: Callable[[], State | None]
+) -> State | None:
+    sink, stdin, has_input = shell.sink, state.stdin, False
+    for descriptor, operator, word in redirects:
+        target = expansion.text(shell, word, state)
+        if operator[0] == "<" and descriptor in ("", "0"):
+            state.stdin, has_input = _input(shell, operator, target, state), True
+        elif operator[0] != "<" and descriptor in ("", "1"):
+            shell.sink = open_for_writing(shell, operator, target, state)
+        elif operator in (">", ">>") and shell.written(target, state) is not None:
+            state.append(shell.absolute(target, state), HOLE)  # error output is never known
+    after = run()
+    shell.sink = sink
+    if after and has_input:
+        after.stdin = stdin
+    return after
+
+
+def open_for_writing(shell: "Shell", operator: str, target: str, state: State) -> str | None:
+    if target == "/dev/stdout" or (operator, target) == (">&", "1"):
+        return shell.sink
+    if not is_known(target):
+        state.forget_files()
+        return None
+    if operator == ">&" or target.startswith("/dev/"):
+        return None
+    path = shell.absolute(target, state)
+    if not operator.endswith(">>"):
+        state.files = {**state.files, path: ""}
+    return path
+
+
+def _input(shell: "Shell", operator: str, target: str, state: State) -> str:
+    if operator.startswith("<<"):
+        return target + "\n" if operator == "<<<" else target
+    return shell.content(target, state) if operator == "<" else HOLE

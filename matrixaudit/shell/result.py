@@ -1,0 +1,79 @@
+"""What the interpreter needs from a step, and what it learns about it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from matrixaudit.expressions import Test
+from matrixaudit.findings import Location, Trace
+from matrixaudit.patterns import Paths
+from matrixaudit.shell.command import NO_VARIABLES, WORKSPACE, Command, Limit
+from matrixaudit.shell.cost import FREE, Cost
+from matrixaudit.unknown import Unknown
+
+
+class Script(NamedTuple):
+    """A step's text and how it is started."""
+
+    text: str
+    start: Location
+    keeps_lines: bool = True
+    """Whether the lines of the text are lines of the file."""
+    cwd: str = WORKSPACE
+    root: str = WORKSPACE
+    options: frozenset[str] = frozenset({"errexit"})
+    variables: frozenset[str] = frozenset()
+    """The names that the workflow puts into the environment."""
+    open_environment: bool = False
+    """Whether something unread may have added others."""
+
+
+class Host(Protocol):
+    """The scenario, as a script can observe it."""
+
+    def variable(self, name: str) -> str | None: ...
+
+    def changed_files(self) -> tuple[str, ...] | None:
+        """Each is a path or a hole that stands for one. None if the event has no change."""
+
+    def file_in(self, file: str, paths: Paths) -> bool: ...
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool: ...
+
+
+class Bound(NamedTuple):
+    """A command's limit, or its lack of one, where it was reached."""
+
+    limit: Limit
+    trace: Trace
+    cap: float | None = None
+    """The tightest `timeout` around it."""
+    captured: bool = False
+    """Whether it sits in a `$(...)` or pipe, which waits for every process that holds it open."""
+
+
+class Doubt(NamedTuple):
+    """Something reached that could not be read."""
+
+    reason: str
+    trace: Trace
+    text: str = ""
+    """Its source, where that is at hand."""
+
+
+class Effects(NamedTuple):
+    """All that running a step is known to do."""
+
+    status: int | None = 0
+    """None if it depends on something unknown."""
+    outputs: Mapping[str, str] = NO_VARIABLES
+    """By lower-case name. `*` stands for every other one, where others may have been written."""
+    exports: Mapping[str, str] = NO_VARIABLES
+    """What it adds to the environment of later steps, with `*` as in `outputs`."""
+    commands: tuple[Command, ...] = ()
+    bounds: tuple[Bound, ...] = ()
+    cost: Cost = FREE
+    longest_loop: float = 0
+    """The seconds that the longest written loop needs to finish."""
+    doubts: tuple[Doubt, ...] = ()
+    needs_tree: Trace | None = None
+    """The first place that cannot work without the repository's files."""

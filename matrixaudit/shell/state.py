@@ -1,0 +1,178 @@
+"""What a shell knows at one point of one path, and how two paths join."""
+
+import os.path
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from matrixaudit.findings import Location
+from matrixaudit.shell.cost import FREE, Cost
+from matrixaudit.shell.syntax.nodes import Statement
+from matrixaudit.unknown import HOLE, alternatives, is_known, one_of
+
+OUTPUT_FILE = "/runner/output"
+ENV_FILE = "/runner/env"
+CAPTURE = "/runner/capture"
+MAX_TEXT_LENGTH = 200_000
+SOME_FAILURE = 256
+"""A status that is not 0, and of which nothing more is known."""
+
+Array = Mapping[str, str]
+Variable = str | Array | None
+"""None is unset, whatever the environment holds."""
+
+_RECORD = re.compile(r"([^\n=]+?)<<([^\n]+)\n(?:(.*?)\n)??\2\n|(?![^\n=]+<<)([^\n]*)\n", re.DOTALL)
+
+
+class Source(NamedTuple):
+    """Where the text being run came from."""
+
+    start: Location
+    keeps_lines: bool = True
+    path: str = ""
+    """`BASH_SOURCE`."""
+
+
+class Definition(NamedTuple):
+    body: Statement
+    source: Source
+
+
+class State:
+    """Mutable along a path, and copied where paths part. Only `variables` is changed in place."""
+
+    __slots__ = (
+        "arguments",
+        "cost",
+        "exported",
+        "files",
+        "functions",
+        "options",
+        "status",
+        "stdin",
+        "variables",
+    )
+
+    def __init__(self) -> None:
+        self.variables: dict[str, Variable] = {}
+        self.exported: frozenset[str] = frozenset()
+        self.functions: Mapping[str, Definition] = {}
+        self.options: frozenset[str] = frozenset()
+        self.arguments: tuple[str, ...] = ()
+        self.stdin = HOLE
+        self.files: Mapping[str, str] = {}
+        """What was written, by absolute path. A runner file has one entry for each record."""
+        self.cost: Cost = FREE
+        self.status: int | None = 0
+
+    def copy(self) -> "State":
+        twin = State.__new__(State)
+        twin.variables = self.variables.copy()
+        twin.exported, twin.functions, twin.options = self.exported, self.functions, self.options
+        twin.arguments, twin.stdin, twin.files = self.arguments, self.stdin, self.files
+        twin.cost, twin.status = self.cost, self.status
+        return twin
+
+    @property
+    def cwd(self) -> str:
+        folder = self.variables.get("PWD")
+        return folder if isinstance(folder, str) else HOLE
+
+    def append(self, path: str, text: str) -> None:
+        files = dict(self.files)
+        is_runner_file = path in (OUTPUT_FILE, ENV_FILE)
+        text = files.get(path, "" if is_runner_file else HOLE) + text
+        position = 0
+        while is_runner_file and (record := _RECORD.match(text, position)):
+            position = record.end()
+            name, equals, value = (record[4] or "").partition("=")
+            if record[1]:
+                name, equals, value = record[1], "=", record[3] or ""
+            if not is_known(name):
+                files[f"{path}/*"] = HOLE
+            elif equals:
+                files[f"{path}/{name.lower() if path == OUTPUT_FILE else name}"] = value
+        files[path] = bounded(text[position:])
+        self.files = files
+
+    def records(self, path: str) -> dict[str, str]:
+        prefix = path + "/"
+        records = {k[len(prefix) :]: v for k, v in self.files.items() if k.startswith(prefix)}
+        return records | {"*": HOLE} if self.files.get(path) else records
+
+    def forget_files(self) -> None:
+        """A program that we cannot read has run, and may have changed any ordinary file."""
+        self.files = {k: v for k, v in self.files.items() if k.startswith("/runner/")}
+
+
+def bounded(text: str) -> str:
+    return text if len(text) <= MAX_TEXT_LENGTH else HOLE
+
+
+def merge(states: Iterable[State | None], inherited: Callable[[str], str | None]) -> State | None:
+    """One state that stands for all the live ones, made by changing the first of them."""
+    merged = None
+    for state in states:
+        if merged is None:
+            merged = state
+        elif state is not None and state is not merged:
+            _absorb(merged, state, inherited)
+    return merged
+
+
+def _absorb(into: State, other: State, inherited: Callable[[str], str | None]) -> None:
+    ours, theirs = into.variables, other.variables
+    if ours != theirs:
+        differing = [name for name, value in theirs.items() if ours.get(name, ours) != value]
+        for name in (*differing, *(ours.keys() - theirs.keys())):
+            left, right = (
+                side[name] if name in side else inherited(name) for side in (ours, theirs)
+            )
+            ours[name] = _either(left, right)
+    if into.files is not other.files:
+        into.files = _either_files(into.files, other.files)
+    if into.functions is not other.functions:
+        into.functions = {**other.functions, **into.functions}
+    if into.exported is not other.exported:
+        into.exported |= other.exported
+    if into.arguments != other.arguments:
+        either = _either(as_array(into.arguments), as_array(other.arguments))
+        into.arguments = tuple(either.values()) if isinstance(either, Mapping) else (HOLE,)
+    if into.stdin != other.stdin:
+        into.stdin = HOLE
+    if other.cost.seconds > into.cost.seconds:
+        into.cost = other.cost
+    if into.status != other.status:
+        into.status = SOME_FAILURE if into.status and other.status else None
+
+
+def as_array(items: Iterable[str]) -> Array:
+    return {str(index): item for index, item in enumerate(items)}
+
+
+def _either(left: Variable, right: Variable) -> Variable:
+    if left == right:
+        return left
+    if isinstance(left, str | None) and isinstance(right, str | None):
+        return one_of((left or "", right or ""))
+    first, second = ({"0": side} if isinstance(side, str) else side or {} for side in (left, right))
+    return {key: one_of((first.get(key, ""), second.get(key, ""))) for key in {**first, **second}}
+
+
+def _either_files(left: Mapping[str, str], right: Mapping[str, str]) -> dict[str, str]:
+    merged = {}
+    for path in {**left, **right}:
+        absent = "" if path.startswith("/runner/") else HOLE
+        first, second = left.get(path, absent), right.get(path, absent)
+        merged[path] = first if first == second else _either_text(first, second)
+    return merged
+
+
+def _either_text(first: str, second: str) -> str:
+    """Keep the lines that both start with, and the newline that both end with."""
+    shared = os.path.commonprefix([first, second]).rfind("\n") + 1
+    rests = (first[shared:], second[shared:])
+    if not all(rest.endswith("\n") or not rest for rest in rests):
+        return one_of((first, second))
+    either = one_of(rest.removesuffix("\n") for rest in rests)
+    return first[:shared] + (either if alternatives(either) else HOLE) + "\n"

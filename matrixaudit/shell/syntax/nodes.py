@@ -1,0 +1,159 @@
+"""The shape of a parsed script. Lines count from 0."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+
+class Text(NamedTuple):
+    text: str
+    quoted: bool
+
+
+class Parameter(NamedTuple):
+    """`$name`, or `${prefix name[subscript] operator operand / replacement}`."""
+
+    name: str
+    quoted: bool
+    prefix: str = ""
+    subscript: "Word | None" = None
+    operator: str = ""
+    operand: "Word" = ""
+    replacement: "Word" = ""
+
+
+class Substitution(NamedTuple):
+    """`$(...)`, backticks, or, as a file, `<(...)`."""
+
+    body: "Statement"
+    quoted: bool
+    as_file: bool = False
+
+
+class Arithmetic(NamedTuple):
+    """`$((...))` in a word, `((...))` as a statement."""
+
+    expression: "Word"
+
+
+Part: TypeAlias = Text | Parameter | Substitution | Arithmetic
+Word: TypeAlias = str | tuple[Part, ...]
+"""A plain string needs no expansion and has no meaning as a pattern."""
+
+
+class Assignment(NamedTuple):
+    name: str
+    value: Word | list[Word]
+    subscript: Word | None = None
+    appends: bool = False
+
+
+class Redirect(NamedTuple):
+    """The target of `<<` is the here-document's text."""
+
+    descriptor: str
+    operator: str
+    target: Word
+
+
+class Simple(NamedTuple):
+    assignments: list[Assignment]
+    words: list[Word]
+    redirects: list[Redirect]
+    line: int
+
+
+class Block:
+    """Statements in sequence, converted when first run: most of a script library never is."""
+
+    __slots__ = ("_convert", "_statements")
+
+    def __init__(self, convert: Callable[[], list["Statement"]]) -> None:
+        self._convert = convert
+        self._statements: list[Statement] | None = None
+
+    @property
+    def statements(self) -> list["Statement"]:
+        if self._statements is None:
+            self._statements = self._convert()
+        return self._statements
+
+
+class AndOr(NamedTuple):
+    left: "Statement"
+    operator: str
+    right: "Statement"
+
+
+class Pipeline(NamedTuple):
+    stages: list["Statement"]
+
+
+class Not(NamedTuple):
+    body: "Statement"
+
+
+class Background(NamedTuple):
+    body: "Statement"
+
+
+class Subshell(NamedTuple):
+    body: "Statement"
+
+
+class Redirected(NamedTuple):
+    body: "Statement"
+    redirects: list[Redirect]
+
+
+class If(NamedTuple):
+    condition: "Statement"
+    then: "Statement"
+    otherwise: "Statement | None"
+
+
+class For(NamedTuple):
+    name: str
+    words: list[Word]
+    body: "Statement"
+    line: int
+
+
+class While(NamedTuple):
+    condition: "Statement"
+    body: "Statement"
+    line: int
+    update: "Statement | None" = None
+    """The third part of `for ((;;))`."""
+
+
+class CaseItem(NamedTuple):
+    patterns: list[Word]
+    body: "Statement"
+    terminator: str
+
+
+class Case(NamedTuple):
+    subject: Word
+    items: list[CaseItem]
+
+
+class Function(NamedTuple):
+    name: str
+    body: "Statement"
+
+
+class Conditional(NamedTuple):
+    """`[[ ... ]]`."""
+
+    words: list[Word]
+    line: int
+
+
+class Unparsed(NamedTuple):
+    line: int
+
+
+Statement: TypeAlias = (
+    Simple | Block | AndOr | Pipeline | Not | Background | Subshell | Redirected | If | For | While
+    | Case | Function | Conditional | Arithmetic | Unparsed
+)  # fmt: skip

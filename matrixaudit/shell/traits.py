@@ -1,0 +1,79 @@
+"""What can be told of a program from its name and arguments alone."""
+
+import re
+
+from matrixaudit.shell.command import Command
+from matrixaudit.tree import Tree
+
+SHELLS = frozenset({"bash", "sh", "dash", "zsh", "ksh"})
+
+_INTERPRETER = re.compile(
+    r"(?:python|pypy)[\d.]*t?|node|deno|bun|tsx|ts-node|zx|ruby|perl|php|pwsh|powershell|Rscript"
+    r"|julia|lua|elixir|groovy|bats|go"
+)
+_INLINE_CODE = frozenset({"-c", "-e", "-m", "-p", "-r", "-n", "--eval", "--test", "--check"})
+_BUILD_WRAPPERS = frozenset({"gradlew", "mvnw", "gradlew.bat", "mvnw.cmd"})
+# The subcommands that work on the project in the current folder; none where every use does.
+_PROJECT_COMMANDS = {
+    "cargo": "build test check clippy fmt doc run bench nextest llvm-cov hack miri publish",
+    "go": "build test vet generate mod run",
+    "npm": "ci test run run-script publish",
+    "pnpm": "install test run build",
+    "yarn": "install test run build",
+    "dotnet": "build test restore publish pack",
+    "mix": "test compile deps.get",
+    "swift": "build test",
+    "uv": "sync build",
+    "poetry": "install build",
+    "bundle": "install exec",
+    "composer": "install test",
+    "docker": "build",
+    **dict.fromkeys(
+        ("make", "just", "tox", "nox", "pytest", "mvn", "gradle", "cmake", "ctest"), ""
+    ),
+    **dict.fromkeys(("jest", "vitest", "gotestsum", "golangci-lint", "bazel", "rspec"), ""),
+}
+
+
+def script_of(command: Command, tree: Tree) -> str | None:
+    """The tracked file that `command` runs, directly or through its language's interpreter."""
+    if "/" in command.argv[0] and (path := command.path(command.argv[0])) and tree.is_file(path):
+        return path
+    is_shell = command.program in SHELLS
+    if not is_shell and not _INTERPRETER.fullmatch(command.program):
+        return None
+    if command.program == "go" and command.args[:1] != ("run",):
+        return None
+    for argument in command.args:
+        if re.fullmatch(r"-\w*[cn]\w*", argument) if is_shell else argument in _INLINE_CODE:
+            break
+        if argument[:1] not in "-+" and argument not in ("run", "pipefail", "errexit"):
+            path = command.path(argument)
+            return path if path and tree.is_file(path) else None
+    return None
+
+
+def is_run_directly(command: Command) -> bool:
+    return command.script is not None and command.script == command.path(command.argv[0])
+
+
+def is_build_wrapper(command: Command) -> bool:
+    """Whether it is a generated script that only starts the build tool that it is named for."""
+    return command.program in _BUILD_WRAPPERS
+
+
+def builds_or_tests(command: Command) -> bool:
+    subcommands = _PROJECT_COMMANDS.get(command.program)
+    if subcommands is None or "--version" in command.args:
+        return is_build_wrapper(command)
+    words = [argument for argument in command.args if argument[:1] not in "-+"]
+    return not subcommands or (
+        bool(words) and words[0] in subcommands.split() and "@" not in words[-1]
+    )
+
+
+def needs_tree(command: Command, tree: Tree) -> bool:
+    if command.path() is None:
+        return False
+    named = (command.path(argument) for argument in command.args if argument[:1] not in "-")
+    return builds_or_tests(command) or any(path and tree.is_file(path) for path in named)

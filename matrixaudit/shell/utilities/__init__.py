@@ -1,0 +1,50 @@
+"""Programs whose output is worked out from their input, so that detectors and gates can be read."""
+
+from typing import TYPE_CHECKING
+
+from matrixaudit.patterns import PatternError
+from matrixaudit.shell.command import UnreadableError
+from matrixaudit.shell.state import State
+from matrixaudit.shell.utilities import changes, search, system, text
+from matrixaudit.shell.utilities.call import Call, Utility
+from matrixaudit.unknown import HOLE
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+_UTILITIES: dict[str, Utility] = {
+    **changes.UTILITIES,
+    **search.UTILITIES,
+    **system.UTILITIES,
+    **text.UTILITIES,
+}
+# Whatever these do, they run nothing of the repository's, and decide nothing unless tested.
+_BYSTANDERS = frozenset(
+    "awk base64 basename cat chmod chown column cp cut date df dirname du egrep fgrep free grep"
+    " head hostname id jq ln ls mkdir mktemp mv nproc paste printenv ps readlink realpath rm rmdir"
+    " sed seq sleep sort stat tail tee touch tr uname uniq wc which whoami".split()
+)
+_DECIDERS = frozenset({"grep", "egrep", "fgrep", "jq"})
+_FILE_CHANGERS = frozenset({"cp", "ln", "mv", "rm", "sed"})
+
+
+def run_utility(shell: "Shell", argv: tuple[str, ...], state: State) -> bool:
+    """Run `argv` if it is a utility. False if it has to be treated as any other program."""
+    name = argv[0].removeprefix("/usr").removeprefix("/bin/")
+    if utility := _UTILITIES.get(name):
+        try:
+            output, state.status = utility(Call(shell, name, argv[1:], state))
+        except (UnreadableError, PatternError):
+            pass
+        else:
+            shell.print(output, state)
+            return True
+    if name not in _BYSTANDERS:
+        return False
+    shell.print(HOLE + "\n", state)
+    shell.guesses += 1
+    if name in _FILE_CHANGERS:
+        state.forget_files()
+    only_prints = name == "jq" and not shell.sink and search.only_prints(argv[1:])
+    state.status = None if shell.testing or (name in _DECIDERS and not only_prints) else 0
+    return True

@@ -1,0 +1,57 @@
+"""One use of a utility."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from matrixaudit.shell.command import UnreadableError
+from matrixaudit.shell.conditions import is_changed_file
+from matrixaudit.shell.options import Options, parse_options
+from matrixaudit.shell.state import State
+from matrixaudit.unknown import is_known
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+Printed = tuple[str, int | None]
+"""The output and the exit status."""
+
+
+class Call(NamedTuple):
+    shell: "Shell"
+    name: str
+    args: tuple[str, ...]
+    state: State
+
+    def options(self, switches: str = "", valued: str = "") -> Options:
+        """The options, all of which must be known and among those listed."""
+        options = parse_options(self.args, valued.split())
+        allowed = f"{switches} {valued}".split()
+        require(all(name in allowed and is_known(value) for name, value in options.given))
+        return options._replace(operands=options.operands + options.after_dashes)
+
+    def input(self, files: Sequence[str] = ()) -> str:
+        text = "".join(self.shell.content(file, self.state) for file in files or "-")
+        self.shell.spend(len(text) // 500)
+        return text
+
+    def lines(self, files: Sequence[str] = (), *, changed_files: bool = False) -> list[str]:
+        """The lines of the input, each known or, if allowed, the name of a changed file."""
+        lines = split_lines(self.input(files))
+        require(all(is_known(line) or (changed_files and is_changed_file(line)) for line in lines))
+        return lines
+
+
+Utility = Callable[[Call], Printed]
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise UnreadableError
+
+
+def split_lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def printed(lines: Iterable[str]) -> Printed:
+    return "".join(f"{line}\n" for line in lines), 0

@@ -1,0 +1,128 @@
+"""Filters of lines and characters."""
+
+import re
+import string
+from itertools import groupby
+
+from matrixaudit.shell import redirection
+from matrixaudit.shell.arithmetic import number
+from matrixaudit.shell.syntax.words import unescape
+from matrixaudit.shell.utilities.call import Call, Printed, Utility, printed, require
+from matrixaudit.unknown import is_known
+
+_CLASSES = {"upper": string.ascii_uppercase, "lower": string.ascii_lowercase, "space": " \t\n\r"}
+
+
+def _cat(call: Call) -> Printed:
+    require(call.shell.sink)
+    text = call.input(call.options().operands)
+    return text, 0 if is_known(text) or not call.shell.testing else None
+
+
+def _tee(call: Call) -> Printed:
+    options, text = call.options("-a --append"), call.input()
+    for file in options.operands:
+        operator = ">>" if options.given else ">"
+        if path := redirection.open_for_writing(call.shell, operator, file, call.state):
+            call.state.append(path, text)
+    return text, 0
+
+
+def _head_or_tail(call: Call) -> Printed:
+    args = tuple(re.sub(r"^-(?=[0-9])", "-n", arg) for arg in call.args)
+    options = call._replace(args=args).options(valued="-n --lines")
+    amount = options.last("-n", "--lines") or "10"
+    count, lines = number(amount).value or 0, call.lines(options.operands, changed_files=True)
+    if call.name == "head":
+        return printed(lines[:count])
+    return printed(lines[max(count - 1, 0) :] if amount[0] == "+" else lines[-count:] * bool(count))
+
+
+def _sort(call: Call) -> Printed:
+    options = call.options("-u -r")
+    lines = call.lines(options.operands, changed_files=True)
+    return printed(sorted(set(lines) if options.has("-u") else lines, reverse=options.has("-r")))
+
+
+def _uniq(call: Call) -> Printed:
+    lines = call.lines(call.options().operands, changed_files=True)
+    return printed(line for line, _ in groupby(lines))
+
+
+def _wc(call: Call) -> Printed:
+    options = call.options("-l -w")
+    require(
+        len(options.given) == 1
+        and not options.operands
+        and call.lines(changed_files=True) is not None
+    )
+    text = call.input()
+    return printed([str(text.count("\n") if options.has("-l") else len(text.split()))])
+
+
+def _cut(call: Call) -> Printed:
+    options = call.options(valued="-d -f")
+    span = re.fullmatch(r"([1-9][0-9]?)(-([0-9]{0,2}))?", options.last("-f") or "")
+    delimiter = options.last("-d") or "\t"
+    require(span)
+    assert span
+    chosen = slice(int(span[1]) - 1, int(span[3] or 10**6) if span[2] else int(span[1]))
+    lines = call.lines(options.operands)
+    return printed(
+        delimiter.join(x.split(delimiter)[chosen]) if delimiter in x else x for x in lines
+    )
+
+
+def _characters(spec: str) -> str:
+    spec = re.sub(r"\[:(\w+):\]", lambda found: _CLASSES.get(found[1], "\0"), unescape(spec))
+    require(spec.isascii() and "\0" not in spec)
+    return re.sub(r"(.)-(.)", lambda f: "".join(map(chr, range(ord(f[1]), ord(f[2]) + 1))), spec)
+
+
+def _tr(call: Call) -> Printed:
+    options, text = call.options("-d"), call.input()
+    sets = list(map(_characters, options.operands))
+    require(len(sets) == 2 - len(options.given) and all(sets))
+    # White space is all that the name of a changed file, or a number, is known not to hold.
+    require(is_known(text) or (sets[0].isspace() and call.lines(changed_files=True)))
+    if options.given:
+        return text.translate(dict.fromkeys(map(ord, sets[0]))), 0
+    target = sets[1].ljust(len(sets[0]), sets[1][-1])[: len(sets[0])]
+    return text.translate(str.maketrans(sets[0], target)), 0
+
+
+def _paste(call: Call) -> Printed:
+    options = call.options("-s", "-d")
+    require(options.has("-s"))
+    return printed([unescape(options.last("-d") or "\t")[0].join(call.lines(options.operands))])
+
+
+def _xargs(call: Call) -> Printed:
+    require(call.args in ((), ("echo",)))
+    return printed([" ".join(" ".join(call.lines(changed_files=True)).split())])
+
+
+def _awk(call: Call) -> Printed:
+    options = call.options(valued="-F")
+    program, *files = options.operands or [""]
+    field = re.fullmatch(r"\s*\{\s*print\s+\$([1-9])\s*;?\s*\}\s*", program)
+    separator = options.last("-F")
+    require(field and (separator is None or len(separator) == 1))
+    index = int(field[1]) if field else 0
+    return printed("".join(line.split(separator)[index - 1 : index]) for line in call.lines(files))
+
+
+UTILITIES: dict[str, Utility] = {
+    "awk": _awk,
+    "cat": _cat,
+    "cut": _cut,
+    "head": _head_or_tail,
+    "paste": _paste,
+    "sort": _sort,
+    "tail": _head_or_tail,
+    "tee": _tee,
+    "tr": _tr,
+    "uniq": _uniq,
+    "wc": _wc,
+    "xargs": _xargs,
+}
