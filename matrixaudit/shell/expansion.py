@@ -111,7 +111,8 @@ def _escaped(piece: Text) -> str:
 
 
 def _brace_variants(word: tuple[Part, ...]) -> list[tuple[Part, ...]]:
-    pending, done = [word], []
+    pending = [word]
+    done: list[tuple[Part, ...]] = []
     while pending:
         variant = pending.pop()
         for index, part in enumerate(variant):
