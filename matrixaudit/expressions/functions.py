@@ -5,7 +5,14 @@ import re
 from collections.abc import Callable
 
 from matrixaudit.expressions.comparison import Decide, Test, equal, is_open, matches
-from matrixaudit.expressions.values import ExpressionError, Value, is_primitive, to_json, to_text
+from matrixaudit.expressions.values import (
+    ExpressionError,
+    Value,
+    is_primitive,
+    materialize,
+    to_json,
+    to_text,
+)
 from matrixaudit.unknown import Origin, Unknown, as_unknown, hole, holes_in
 
 MAX_TEXT_BYTES = 1024 * 1024
@@ -53,7 +60,7 @@ def _join(arguments: list[Value], _: Decide) -> str:
 
 
 def _to_json(arguments: list[Value], _: Decide) -> Value:
-    (value,) = arguments
+    value = materialize(arguments[0])
     return value if isinstance(value, str) and as_unknown(value) else to_json(value)
 
 

@@ -28,9 +28,13 @@ class Filtered(list["Value"]):
 class Lazy(Mapping[str, "Value"]):
     """An object whose properties are computed when they are read, by their lower-case name."""
 
-    def __init__(self, read: Callable[[str], Value], keys: Iterable[str] = ()) -> None:
+    def __init__(
+        self, read: Callable[[str], Value], keys: Iterable[str] = (), whole: str | None = None
+    ) -> None:
         self._read = read
         self._keys = tuple(keys)
+        self.whole = whole
+        """The hole that stands for all of it at once, if it cannot be read out."""
 
     def __getitem__(self, key: str) -> Value:
         return self._read(key.lower())
@@ -104,6 +108,8 @@ def materialize(value: Value) -> Value:
         return value
     if isinstance(value, list):
         return [materialize(item) for item in value]
+    if isinstance(value, Lazy) and value.whole:
+        return value.whole
     return {key: materialize(item) for key, item in value.items()}
 
 
