@@ -1,14 +1,11 @@
 """The commands that act on the shell itself."""
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from matrixaudit.shell import commands, conditions, expansion, programs
+from matrixaudit.shell import commands, conditions, programs, streams
 from matrixaudit.shell.arithmetic import number
-from matrixaudit.shell.options import parse_options
-from matrixaudit.shell.state import SOME_FAILURE, State, as_array
-from matrixaudit.shell.syntax.words import unescape
+from matrixaudit.shell.state import OUTPUT_FILE, SOME_FAILURE, State
 from matrixaudit.unknown import HOLE, as_unknown, is_known
 
 if TYPE_CHECKING:
@@ -17,58 +14,11 @@ if TYPE_CHECKING:
 Builtin = Callable[["Shell", list[str], State], State | None]
 
 _SHORT_OPTIONS = {"e": "errexit", "f": "noglob", "a": "allexport", "n": "noexec"}
-_CONVERSION = re.compile(r"%(-?[0-9]{0,3}(?:\.[0-9]{1,3})?)([^0-9])", re.DOTALL)
-
-
-def _ends(status: int | None, state: State) -> State:
-    state.status = status
-    return state
-
-
-def _echo(shell: "Shell", args: list[str], state: State) -> State:
-    if shell.sink:
-        flags = ""
-        while args and re.fullmatch("-[neE]+", args[0]):
-            flags, args = flags + args[0], args[1:]
-        text = " ".join(args)
-        shell.print((unescape(text) if "e" in flags else text) + "\n" * ("n" not in flags), state)
-    elif legacy := re.match(r"::set-output name=([\w-]+)::(.*)", " ".join(args)):
-        state.append(shell.read("GITHUB_OUTPUT", state), f"{legacy[1]}={legacy[2]}\n")
-    return _ends(0, state)
-
-
-def _printf(shell: "Shell", args: list[str], state: State) -> State:
-    if args[:1] == ["-v"] and len(args) > 2:
-        shell.assign(args[1], _formatted(args[2], args[3:]), state)
-    elif shell.sink and (args := args[args[:1] == ["--"] :]):
-        shell.print(_formatted(args[0], args[1:]), state)
-    return _ends(0, state)
-
-
-def _formatted(template: str, values: list[str]) -> str:
-    pending = values[::-1]
-
-    def convert(found: re.Match[str]) -> str:
-        if found[2] == "%":
-            return "%"
-        value = pending.pop() if pending else ""
-        if found[2] in "sb" and (is_known(value) or not found[1]):
-            return f"%{found[1]}s" % (unescape(value) if found[2] == "b" else value)
-        whole = number(value)
-        return (
-            f"%{found[1]}d" % whole.value if found[2] in "di" and whole.truth is not None else HOLE
-        )
-
-    template = unescape(template)
-    output = [_CONVERSION.sub(convert, template)]
-    while 0 < len(pending) < len(values):
-        output.append(_CONVERSION.sub(convert, template))
-    return "".join(output)
 
 
 def _test(shell: "Shell", args: list[str], state: State) -> State:
     truth = conditions.Test(shell, args, state, extended=False).truth()
-    return _ends(conditions.status_of(truth), state)
+    return state.ending(conditions.status_of(truth))
 
 
 def _final_status(args: list[str], state: State) -> State:
@@ -77,7 +27,7 @@ def _final_status(args: list[str], state: State) -> State:
     value = number(args[0]).value
     if value is None and state.status == SOME_FAILURE and args[0] == HOLE:  # `|| exit $?`
         return state
-    return _ends(None if value is None else value % 256, state)
+    return state.ending(None if value is None else value % 256)
 
 
 def _exit(shell: "Shell", args: list[str], state: State) -> None:
@@ -92,8 +42,8 @@ def _leave_loop(*, breaks: bool) -> Builtin:
     def leave(shell: "Shell", args: list[str], state: State) -> State | None:
         loops = shell.exits.loops[-((number(args[0]).value if args else 1) or 1) :]
         if not loops:
-            return _ends(0, state)
-        (loops[0].broken if breaks else loops[0].continued).append(_ends(0, state))
+            return state.ending(0)
+        (loops[0].broken if breaks else loops[0].continued).append(state.ending(0))
         return None
 
     return leave
@@ -116,27 +66,27 @@ def _set(_: "Shell", args: list[str], state: State) -> State:
     state.options, rest = read_options(args, state.options)
     if rest:
         state.arguments = tuple(rest[rest[0] == "--" :])
-    return _ends(0, state)
+    return state.ending(0)
 
 
 def _shopt(_: "Shell", args: list[str], state: State) -> State:
     state.options = state.options | set(args) if "-s" in args else state.options - set(args)
-    return _ends(0, state)
+    return state.ending(0)
 
 
 def _shift(_: "Shell", args: list[str], state: State) -> State:
     count = (number(args[0]).value if args else 1) or 0
     if count > len(state.arguments):
-        return _ends(None if HOLE in state.arguments else 1, state)
+        return state.ending(None if HOLE in state.arguments else 1)
     state.arguments = state.arguments[count:]
-    return _ends(0, state)
+    return state.ending(0)
 
 
 def _unset(_: "Shell", args: list[str], state: State) -> State:
     if "-f" not in args:
         for name, bracket, _key in (arg.partition("[") for arg in args):
             state.variables[name] = HOLE if bracket else None
-    return _ends(0, state)
+    return state.ending(0)
 
 
 def _change_folder(shell: "Shell", args: list[str], state: State) -> State:
@@ -147,7 +97,7 @@ def _change_folder(shell: "Shell", args: list[str], state: State) -> State:
     state.variables["OLDPWD"] = state.cwd
     absolute = shell.absolute(target, state)
     state.variables["PWD"] = absolute if is_known(target + absolute) else HOLE
-    return _ends(0, state)
+    return state.ending(0)
 
 
 def _push_folder(shell: "Shell", args: list[str], state: State) -> State:
@@ -158,49 +108,19 @@ def _push_folder(shell: "Shell", args: list[str], state: State) -> State:
 def _pop_folder(shell: "Shell", _: list[str], state: State) -> State:
     folder, _newline, state.variables["DIRSTACK"] = shell.read("DIRSTACK", state).partition("\n")
     state.variables["PWD"] = folder or HOLE
-    return _ends(0, state)
-
-
-def _read(shell: "Shell", args: list[str], state: State) -> State:
-    options = parse_options(args, ("-a", "-d", "-n", "-N", "-p", "-t", "-u"))
-    array, delimiter = options.last("-a"), options.last("-d")
-    names = [array] if array else list(options.operands) or ["REPLY"]
-    line, ending, rest = state.stdin.partition("\n" if delimiter is None else delimiter[:1] or "\0")
-    is_lines = as_unknown(line.strip()) and not conditions.is_changed_file(line)
-    if is_lines or options.has("-n", "-N", "-u"):
-        state.variables.update(dict.fromkeys(names, HOLE))
-        return _ends(None, state)
-    state.stdin = rest
-    separators = shell.separators(state)
-    line = line.strip("".join(c for c in separators if c in " \t\n"))
-    if array:
-        items = expansion.split_fields(line, separators) if line else []
-        shell.assign(array, as_array(items), state)
-    else:
-        values = expansion.split_fields(line, separators, len(names) - 1) if names[1:] else [line]
-        values += ["" if is_known(line) else HOLE] * len(names)
-        state.variables.update(zip(names, values, strict=False))
-    return _ends(0 if ending else 1, state)
-
-
-def _mapfile(shell: "Shell", args: list[str], state: State) -> State:
-    options = parse_options(args, ("-d", "-n", "-s", "-u"))
-    lines = state.stdin.splitlines(keepends=not options.has("-t"))
-    items = [HOLE] if options.has("-d", "-n", "-s", "-u") else lines
-    shell.assign(next(iter(options.operands), "MAPFILE"), as_array(items), state)
-    return _ends(0, state)
+    return state.ending(0)
 
 
 def _getopts(shell: "Shell", args: list[str], state: State) -> State:
     if not any(arg.startswith("-") or as_unknown(arg) for arg in state.arguments[:1]):
         state.variables["OPTIND"] = "1"
-        return _ends(1, state)
+        return state.ending(1)
     state.variables.update(dict.fromkeys(args[1:2], HOLE))
-    return _ends(None, state)
+    return state.ending(None)
 
 
 def _let(shell: "Shell", args: list[str], state: State) -> State:
-    return _ends(conditions.status_of(shell.calculate(",".join(args), state).truth), state)
+    return state.ending(conditions.status_of(shell.calculate(",".join(args), state).truth))
 
 
 def _command(shell: "Shell", args: list[str], state: State) -> State | None:
@@ -214,7 +134,8 @@ def _command(shell: "Shell", args: list[str], state: State) -> State | None:
 
 def _exec(shell: "Shell", args: list[str], state: State) -> State | None:
     if not args:
-        return _ends(0, state)
+        shell.may_write_outputs |= shell.sink == OUTPUT_FILE
+        return state.ending(0)
     if after := _command(shell, args, state):
         shell.exits.exited.append(after)
     return None
@@ -227,12 +148,12 @@ def _time(shell: "Shell", args: list[str], state: State) -> State | None:
 
 def _ask_machine(shell: "Shell", _: list[str], state: State) -> State:
     shell.print(HOLE + "\n", state)
-    return _ends(None, state)
+    return state.ending(None)
 
 
 def _trap(shell: "Shell", args: list[str], state: State) -> State:
     shell.may_write_outputs |= any("GITHUB_OUTPUT" in arg for arg in args)
-    return _ends(0, state)
+    return state.ending(0)
 
 
 def _wait(shell: "Shell", _: list[str], state: State) -> State:
@@ -240,18 +161,18 @@ def _wait(shell: "Shell", _: list[str], state: State) -> State:
     shell.running.clear()
     if longest:
         state.cost = state.cost.plus(*longest.since())
-    return _ends(None, state)
+    return state.ending(None)
 
 
 def _kill(shell: "Shell", args: list[str], state: State) -> State:
-    shell.signals += "-0" in args
+    shell.process_probes += "-0" in args
     shell.running.clear()
-    return _ends(None, state)
+    return state.ending(None)
 
 
 BUILTINS: dict[str, Builtin] = {
     **dict.fromkeys(
-        (":", "true", "alias", "umask", "ulimit", "disown"), lambda _, __, s: _ends(0, s)
+        (":", "true", "alias", "umask", "ulimit", "disown"), lambda _, __, s: s.ending(0)
     ),
     **dict.fromkeys(("type", "hash", "compgen", "jobs"), _ask_machine),
     **dict.fromkeys(
@@ -263,20 +184,20 @@ BUILTINS: dict[str, Builtin] = {
     "cd": _change_folder,
     "command": _command,
     "continue": _leave_loop(breaks=False),
-    "echo": _echo,
+    "echo": streams.echo,
     "eval": lambda shell, args, state: programs.evaluate(shell, " ".join(args), state),
     "exec": _exec,
     "exit": _exit,
-    "false": lambda _, __, state: _ends(1, state),
+    "false": lambda _, __, state: state.ending(1),
     "getopts": _getopts,
     "kill": _kill,
     "let": _let,
-    "mapfile": _mapfile,
+    "mapfile": streams.mapfile,
     "popd": _pop_folder,
-    "printf": _printf,
+    "printf": streams.printf,
     "pushd": _push_folder,
-    "read": _read,
-    "readarray": _mapfile,
+    "read": streams.read,
+    "readarray": streams.mapfile,
     "return": _return,
     "set": _set,
     "shift": _shift,

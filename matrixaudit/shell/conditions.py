@@ -53,6 +53,16 @@ def is_changed_file(text: str) -> bool:
     return unknown is not None and unknown.origin is Origin.FILE
 
 
+def is_commit(text: str) -> bool:
+    unknown = as_unknown(text)
+    return unknown is not None and unknown.name.lower().endswith(("sha", "event.before"))
+
+
+def is_countable(items: Iterable[str]) -> bool:
+    """Whether each item is one item, and no hole that may stand for several."""
+    return all(is_known(item) or is_changed_file(item) for item in items)
+
+
 def is_empty(shell: "Shell", text: str) -> Truth:
     if is_known(text):
         return not text
@@ -68,7 +78,10 @@ def same(shell: "Shell", left: str, right: str) -> Truth:
         left, right = right, left
     if not is_known(right):
         return None
-    if not could_be(left, right):
+    # A line that is not known may be no line at all.
+    if not could_be(left.replace(f"{HOLE}\n", HOLE).replace(f"\n{HOLE}", HOLE), right):
+        return False
+    if is_commit(left) and not right.strip("0"):
         return False
     if is_changed_file(left):
         return shell.host.file_in(left, shell_glob(re.sub(r"(\W)", r"\\\1", right)))
@@ -80,7 +93,9 @@ def fits(shell: "Shell", text: str, pattern: Pattern) -> Truth:
     if not is_known(pattern.source):
         return None
     try:
-        if not is_known(text) and is_changed_file(text):
+        if is_known(text):
+            return pattern.matches(text)
+        if is_changed_file(text):
             return shell.host.file_in(text, pattern)
         answers = {pattern.matches(option) for option in alternatives(text) or ()}
     except PatternError:

@@ -16,6 +16,7 @@ from matrixaudit.shell.state import (
     CAPTURE,
     ENV_FILE,
     OUTPUT_FILE,
+    RUNNER_FILES,
     SOME_FAILURE,
     Source,
     State,
@@ -30,10 +31,13 @@ from matrixaudit.unknown import HOLE, Origin, holes_in
 if TYPE_CHECKING:
     from matrixaudit.shell.interpreter import Shell
 
-MAX_COMMANDS = 40_000
+MAX_COMMANDS = 20_000
+PATIENCE = 1000
+"""The commands after which a walk stops working through data, and only looks for what is run."""
+MAX_DATA_LENGTH = 32_000
 MAX_CALL_DEPTH = 24
 
-_RUNNER_FILES = {"GITHUB_OUTPUT": OUTPUT_FILE, "GITHUB_ENV": ENV_FILE}
+_FILE_VARIABLES = {"GITHUB_OUTPUT": OUTPUT_FILE, "GITHUB_ENV": ENV_FILE}
 _FROM_RUNNER = re.compile(r"(?:GITHUB|RUNNER)_\w+|CI")
 _FROM_MACHINE = re.compile(
     r"[$!_-]|BASH\w*|FUNCNAME|LINENO|RANDOM|OLDPWD|E?UID|PPID|HOME|PATH|USER\w*|SHELL|LANG|OS"
@@ -62,7 +66,8 @@ class Context:
         self.trace: Trace = ()
         self.line = 0
         self.depth = 0
-        self.fuel = MAX_COMMANDS
+        self.spent = 0
+        self.patience = PATIENCE
 
         self.sink: str | None = None
         """The file that standard output goes to; None where nothing reads it."""
@@ -71,8 +76,11 @@ class Context:
         self.swallowed = False
         self.cap: float | None = None
         self.open_environment = script.open_environment
+        self.open_names = False
+        """Whether shell text that was not read may have set variables of any name."""
         self.locals: list[dict[str, Variable]] = []
-        self.calls: list[str] = []
+        self.calls: list[object] = []
+        """The functions and programs that are running, by which recursion is told."""
         self.associative: set[str] = set()
         self.running: list[Cost] = []
         """The cost of each background job that has not been waited for."""
@@ -85,8 +93,8 @@ class Context:
         self.needs_tree: Trace | None = None
         self.longest_loop = 0.0
         self.may_fail = False
-        self.may_write_outputs = False
-        self.guesses = self.sleeps = self.signals = self.substitutions = 0
+        self.may_write_outputs = self.may_export = False
+        self.guesses = self.sleeps = self.reads = self.process_probes = self.substitutions = 0
         """Counters, by whose change a caller tells what happened inside a statement."""
 
     @property
@@ -103,17 +111,21 @@ class Context:
         return "PIPESTATUS" in self.source_text
 
     def spend(self, commands: int) -> None:
-        self.fuel -= commands
-        if self.fuel < 0:
+        self.spent += commands
+        if self.spent > MAX_COMMANDS:
             raise ExhaustedError
+
+    @property
+    def is_hurried(self) -> bool:
+        return self.spent > self.patience
 
     def merge(self, *states: State | None) -> State | None:
         return merge(states, self.inherited)
 
     def inherited(self, name: str) -> str | None:
         """A variable of the step's environment."""
-        if name in _RUNNER_FILES:
-            return _RUNNER_FILES[name]
+        if name in _FILE_VARIABLES:
+            return _FILE_VARIABLES[name]
         if name in self.script.variables or _FROM_RUNNER.fullmatch(name):
             return self.host.variable(name)
         return HOLE if _FROM_MACHINE.fullmatch(name) else None
@@ -134,8 +146,8 @@ class Context:
     def read(self, name: str, state: State) -> str:
         value = self.lookup(name, state)
         if value is None:
-            may_be_set = self.open_environment and name.isupper() and name not in state.variables
-            return HOLE if may_be_set else ""
+            is_open = self.open_environment if name.isupper() else self.open_names
+            return HOLE if is_open and name.isidentifier() and name not in state.variables else ""
         return value if isinstance(value, str) else value.get("0", "")
 
     def assign(self, name: str, value: Variable, state: State) -> None:
@@ -184,34 +196,46 @@ class Context:
     def written(self, name: str, state: State) -> str | None:
         return state.files.get(self.absolute(name, state))
 
+    def data(self, name: str, state: State) -> str:
+        """A file as input. What a script makes of large or many files is not worth working out."""
+        if self.is_hurried and name != "-":
+            return HOLE
+        text = self.content(name, state)
+        return text if len(text) <= MAX_DATA_LENGTH else HOLE
+
     def content(self, name: str, state: State) -> str:
         if name in ("-", "/dev/stdin", "/dev/null"):
             return "" if name == "/dev/null" else state.stdin
         if (written := self.written(name, state)) is not None:
-            return written if not name.startswith("/runner/") else HOLE
+            return HOLE if name in RUNNER_FILES else written
         path = self.tree_path(name, state)
         text = self.tree.read(path) if path else None
         return HOLE if text is None else text
 
     def as_file(self, text: str, state: State) -> str:
-        path = f"/dev/fd/{self.fuel}"
-        state.files = {**state.files, path: text}
+        path = f"/dev/fd/{self.substitutions}"
+        state.write(path, text)
         return path
 
     def print(self, text: str, state: State) -> None:
         if self.sink and text:
             state.append(self.sink, text)
 
-    def lose_track(self, state: State) -> None:
-        """Something ran whose output, effects and status are not known."""
+    def guess(self, state: State) -> None:
+        """Something ran whose output and status are not known."""
         self.print(HOLE + "\n", state)
-        state.forget_files()
         state.status = None
         self.guesses += 1
+
+    def lose_track(self, state: State) -> None:
+        """Something ran that may have done anything."""
+        self.guess(state)
+        state.forget_files()
         self.may_write_outputs = True
 
     def doubt(self, reason: str, text: str = "") -> None:
         self.doubts[Doubt(reason, self.here, text)] = None
+        self.may_export |= "GITHUB_ENV" in text
 
     def touch_tree(self) -> None:
         if self.needs_tree is None and not self.testing:

@@ -5,6 +5,7 @@ left by `exit`, `return`, `break` or `continue`, and waits in one of the lists o
 """
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from matrixaudit.shell.syntax import nodes
 from matrixaudit.shell.syntax.nodes import Statement
 from matrixaudit.unknown import HOLE
 
+_UNKNOWN_LINES = re.compile(f"(?:{HOLE}\n){{2,}}")
 _DISCARDERS = ("true", ":", "echo", "printf")
 
 
@@ -78,13 +80,13 @@ class Shell(Context):
     def capture(self, body: Statement, state: State) -> str:
         """Run `body` in a subshell and give what it prints."""
         outer, sink = state.files.get(CAPTURE, ""), self.sink
-        state.files = {**state.files, CAPTURE: ""}
+        state.write(CAPTURE, "")
         self.sink = CAPTURE
         self.subshell(body, state)
         self.sink = sink
         output = state.files[CAPTURE]
-        state.files = {**state.files, CAPTURE: outer}
-        return output
+        state.write(CAPTURE, outer)
+        return _UNKNOWN_LINES.sub(HOLE + "\n", output)
 
     def substitute(self, body: Statement, state: State) -> str:
         """`$(body)`, which does not inherit `set -e`."""

@@ -1,6 +1,8 @@
 """Loops: unrolled while they are known, and summed up by their counter or deadline once not."""
 
 import math
+import re
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 MAX_UNROLLED = 300
 _FEW = 5
 """A counted loop of no more rounds than this is unrolled even if it polls."""
+_COUNTER = re.compile(r"[_in]|\w*(?:attempt|try|tries|count)\w*", re.IGNORECASE)
 
 
 class LoopExits(NamedTuple):
@@ -45,8 +48,11 @@ class _Loop:
         self.shell = shell
         self.trace: Trace = shell.here
         self.left: list[State | None] = []
+        self.reads_input = False
+        self.status: int | None = 0
+        """That of the last round's body."""
         self._start = state.cost
-        self._sleeps, self._signals = shell.sleeps, shell.signals
+        self._sleeps, self._probes = shell.sleeps, shell.process_probes
         self._requests = len(shell.requests)
 
     @property
@@ -54,9 +60,9 @@ class _Loop:
         return self.shell.sleeps > self._sleeps
 
     @property
-    def watches_process(self) -> bool:
-        """Waiting for a process to end is no less bounded than running it."""
-        return self.shell.signals > self._signals
+    def has_natural_end(self) -> bool:
+        """Whether it ends with its input, or with a process that it watches."""
+        return self.reads_input or self.shell.process_probes > self._probes
 
     def body(self, statement: Statement, state: State) -> State | None:
         shell, exits = self.shell, LoopExits([], [])
@@ -68,6 +74,7 @@ class _Loop:
         if len(self.left) > 1:
             self.left = [shell.merge(*self.left)]
         self.measure(after)
+        self.status = after.status if after else 0
         return after
 
     def measure(self, state: State | None) -> None:
@@ -75,9 +82,10 @@ class _Loop:
         if state and not shell.background and shell.cap is None:
             shell.longest_loop = max(shell.longest_loop, state.cost.seconds - self._start.seconds)
 
-    def finish(self, state: State | None) -> State | None:
+    def finish(self, state: State | None, *, repeats: bool) -> State | None:
+        """`repeats` is whether the rounds are attempts at one thing, not work on several."""
         shell = self.shell
-        if self.sleeps:  # a poll, in which one request that hangs defeats the count
+        if repeats and self.sleeps:  # a poll, in which one request that hangs defeats the count
             shell.bounds.update(dict.fromkeys(shell.requests[self._requests :]))
         return shell.merge(state, *self.left)
 
@@ -85,26 +93,26 @@ class _Loop:
 def run_for(shell: "Shell", loop: For, state: State) -> State | None:
     items = expansion.fields(shell, loop.words, state)
     walk = _Loop(shell, loop.line, state)
-    is_count = len(items) > _FEW and all(item.isdigit() for item in items)
+    is_numbered = all(item.isdigit() for item in items)
+    is_count = is_numbered and len(items) > _FEW
     current: State | None = state
     state.status = 0
     for index, item in enumerate(items):
         if current is None:
             break
         before, cost, guesses = current.variables.copy(), current.cost, shell.guesses
+        reached = len(shell.commands)
         current = _for_item(walk, loop, item, current)
         remaining = len(items) - index - 1
-        if (
-            current
-            and remaining
-            and (index >= MAX_UNROLLED or (is_count and shell.guesses > guesses))
-        ):
+        is_idle = shell.is_hurried and len(shell.commands) == reached and remaining > _FEW
+        is_poll = is_count and shell.guesses > guesses
+        if current and remaining and (index >= MAX_UNROLLED or is_idle or is_poll):
             current.cost = current.cost.plus(*current.cost.since(cost, times=remaining - 1))
             _forget_changes(current, before)
             current.variables[loop.name] = items[-1] if is_count else HOLE
             current = walk.body(loop.body, current)
             break
-    return walk.finish(current)
+    return walk.finish(current, repeats=is_numbered or bool(_COUNTER.fullmatch(loop.name)))
 
 
 def _for_item(walk: _Loop, loop: For, item: str, state: State) -> State | None:
@@ -116,7 +124,7 @@ def _for_item(walk: _Loop, loop: For, item: str, state: State) -> State | None:
         return walk.body(loop.body, state)
     shell.guesses += 1
     listed = [word for option in alternatives(item) or () for word in option.split()]
-    ends: list[State | None] = [state]
+    ends = [state]
     for value in (
         dict.fromkeys(listed) if as_unknown(item) and listed else [item.replace("*", HOLE)]
     ):
@@ -125,7 +133,18 @@ def _for_item(walk: _Loop, loop: For, item: str, state: State) -> State | None:
         if after := walk.body(loop.body, entering):
             _forget_changes(after, state.variables)
             ends.append(after)
-    return shell.merge(*ends)
+    final = shell.merge(*[end.copy() for end in ends])
+    assert final
+    if any(
+        final.variables[name] != value
+        for name, value in state.variables.items()
+        if name != loop.name
+    ):
+        # A later item sees what an earlier one changed.
+        later, cost = walk.body(loop.body, final.copy()), final.cost
+        shell.merge(final, later)
+        final.cost = cost
+    return final
 
 
 def run_while(shell: "Shell", loop: While, state: State) -> State | None:
@@ -133,23 +152,26 @@ def run_while(shell: "Shell", loop: While, state: State) -> State | None:
     rounds: list[_Round] = []
     current: State | None = state
     while current and len(rounds) < MAX_UNROLLED and sum(not r.certain for r in rounds[-2:]) < 2:
+        unread, reached = _unread(current), len(shell.commands)
         current, latest = _while_round(walk, loop, current)
         rounds.append(latest)
-        if current and not latest.certain and current.variables == latest.variables:
+        is_stuck = current and current.variables == latest.variables and _unread(current) == unread
+        if is_stuck or (shell.is_hurried and len(rounds) > 1 and len(shell.commands) == reached):
             break
     if current:
         _sum_up(walk, loop, current, rounds)
-    return walk.finish(None)
+    return walk.finish(None, repeats=not walk.reads_input)
 
 
 def _while_round(walk: _Loop, loop: While, state: State) -> tuple[State | None, _Round]:
     shell = walk.shell
     variables, cost, unread = state.variables.copy(), state.cost, _unread(state)
     guesses, compared = shell.guesses + shell.sleeps, len(shell.comparisons)
+    shell.line, reads = loop.line, shell.reads
     after, failed = shell.branch(loop.condition, state)
+    walk.reads_input |= shell.reads > reads
     if failed:
-        failed.status = 0
-        walk.left.append(failed)
+        walk.left.append(failed.ending(walk.status))
     after = after and walk.body(loop.body, after)
     if after and loop.update is not None:
         after = shell.run(loop.update, after)
@@ -165,7 +187,7 @@ def _unread(state: State) -> int:
 
 def _sum_up(walk: _Loop, loop: While, state: State, rounds: list[_Round]) -> None:
     """Stand in for all further rounds of a loop that has not ended."""
-    shell, latest = walk.shell, rounds[-1]
+    latest = rounds[-1]
     moving = list(_moving(rounds[-2].comparisons, latest.comparisons)) if len(rounds) > 1 else []
     skipped = min(filter(None, (_rounds_until_change(*pair) for pair in moving)), default=0) - 1
     if skipped >= 0:
@@ -181,6 +203,8 @@ def _sum_up(walk: _Loop, loop: While, state: State, rounds: list[_Round]) -> Non
         _charge_wait(walk, state, latest.comparisons, is_counted=bool(moving))
     if state.variables != latest.variables:
         _forget_changes(state, latest.variables)
+        if walk.reads_input:
+            state.stdin = HOLE
         cost = state.cost
         state = _while_round(walk, loop, state)[0] or state
         state.cost = cost
@@ -205,7 +229,7 @@ def _charge_wait(
         )
         walk.shell.charge(limit, state, walk.trace)
         walk.measure(state)
-    elif not on_clock and not is_counted and not walk.watches_process:
+    elif not on_clock and not is_counted and not walk.has_natural_end:
         remedy = "a counter, a deadline, or `timeout {seconds}` around it"
         limit = Limit(Scope.ENDLESS, "a poll with no counter or deadline", remedy=remedy)
         walk.shell.charge(limit, state, walk.trace)
@@ -214,8 +238,11 @@ def _charge_wait(
 def _moving(
     earlier: Iterable[Comparison], later: Iterable[Comparison]
 ) -> Iterable[tuple[Comparison, Comparison]]:
-    for first, second in zip(earlier, later, strict=False):
-        if first.place == second.place and first != second:
+    by_place: dict[tuple[str, int], deque[Comparison]] = defaultdict(deque)
+    for first in earlier:
+        by_place[first.place].append(first)
+    for second in later:
+        if (same := by_place[second.place]) and (first := same.popleft()) != second:
             yield first, second
 
 

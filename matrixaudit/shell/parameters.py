@@ -1,6 +1,6 @@
 """`$name` and the operators of `${name...}`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from matrixaudit.patterns import PatternError, shell_glob
@@ -31,7 +31,8 @@ def expand(shell: "Shell", parameter: Parameter, state: State) -> list[Text]:
     values = _values(shell, parameter, state, whole=bool(spread))
     if prefix == "#":
         value = "".join(values)
-        return [Text(str(len(values if spread else value)) if is_known(value) else HOLE, quoted)]
+        is_certain = conditions.is_countable(values) if spread else is_known(value)
+        return [Text(str(len(values if spread else value)) if is_certain else HOLE, quoted)]
     if operator[-1:] in ("-", "=", "?", "+"):
         if (chosen := _defaulted(shell, parameter, values, state)) is not None:
             return chosen
@@ -67,11 +68,7 @@ def _values(shell: "Shell", parameter: Parameter, state: State, *, whole: bool) 
         key = str(len(array) + int(key))
     if key in array:
         return [array[key]]
-    return [] if _is_fully_known(array) and is_known(key) else [HOLE]
-
-
-def _is_fully_known(array: Mapping[str, str]) -> bool:
-    return is_known("".join((*array, *array.values())))
+    return [] if conditions.is_countable((key, *array, *array.values())) else [HOLE]
 
 
 def _defaulted(

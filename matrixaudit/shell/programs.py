@@ -14,7 +14,7 @@ from matrixaudit.shell.limits.durations import parse_duration
 from matrixaudit.shell.options import parse_options
 from matrixaudit.shell.state import Source, State
 from matrixaudit.shell.syntax.parser import parse_script
-from matrixaudit.shell.utilities import run_utility
+from matrixaudit.shell.utilities import forget_named_files, run_utility
 from matrixaudit.unknown import HOLE, as_unknown, display, is_known
 
 if TYPE_CHECKING:
@@ -41,13 +41,16 @@ def run(shell: "Shell", argv: tuple[str, ...], state: State) -> None:
     record = command._replace(env=dict(command.env))
     key = (argv, command.cwd, command.trace, command.swallowed)
     shell.commands.setdefault(key, record)
+    shell.spend(1)
     if script or traits.needs_tree(command, shell.tree):
         shell.touch_tree()
+    shell.calls.append((argv, command.cwd))
     try:
         followed = _follow(shell, command, state)
     except UnreadableError as error:
         followed = False
         shell.doubt(str(error), shell.tree.read(script) or "" if script else " ".join(argv))
+    shell.calls.pop()
     if followed:
         shell.commands[key] = record._replace(followed=True)
     else:
@@ -64,7 +67,9 @@ def _follow(shell: "Shell", command: Command, state: State) -> bool:
     """Read what `command` starts. False if it starts nothing that can be read."""
     if not is_known(command.program):
         raise UnreadableError(f"the command '{display(command.argv[0])}' is not known")
-    if shell.depth >= MAX_CALL_DEPTH or command.trace.count(command.trace[-1]) > 4:
+    # A script may start itself once more, as under `sudo`.
+    repeats = shell.calls.count(shell.calls[-1]) - 1
+    if shell.depth >= MAX_CALL_DEPTH or repeats > bool(command.script):
         raise UnreadableError(f"{command.program} recurses or is nested too deeply")
     if command.program in ("timeout", "gtimeout"):
         return _timeout(shell, command, state)
@@ -83,12 +88,24 @@ def _follow(shell: "Shell", command: Command, state: State) -> bool:
 def _run_unread(shell: "Shell", command: Command, state: State) -> None:
     for limit in limits_of(command, shell.tree):
         shell.charge(limit, state, (*command.trace, limit.source) if limit.source else None)
-    shell.lose_track(state)
+    if traits.edits_in_place(command.argv):
+        forget_named_files(shell, command.args, state)
+    if not traits.is_self_contained(command):
+        shell.may_export |= any("GITHUB_ENV" in text for text in (*command.args, state.stdin))
+        shell.lose_track(state)
+        return
+    shell.guess(state)
+    if command.program not in ("git", "gh"):
+        state.forget_files()
 
 
 def _child(state: State, env: Mapping[str, str], options: frozenset[str]) -> State:
     child = state.copy()
-    inherited = {k: v for k, v in state.variables.items() if k in state.exported or k == "PWD"}
+    inherited = {
+        name: value
+        for name, value in state.variables.items()
+        if name in state.exported or name == "PWD" or value is None
+    }
     child.variables = inherited | dict(env)
     child.exported |= env.keys()
     child.functions, child.options, child.status = {}, options, 0
@@ -222,6 +239,7 @@ def source(shell: "Shell", args: list[str], state: State) -> State | None:
     tracked = path is not None and shell.tree.is_file(path)
     if as_unknown(text.strip()) or shell.depth >= MAX_CALL_DEPTH or shell.here[-1] in shell.trace:
         if tracked or (not is_known(name) and name.endswith(".sh")):
+            shell.open_names = True
             shell.doubt(f"the sourced file '{display(name)}' cannot be followed")
         return _unknown_definitions(shell, state)
     if tracked:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from matrixaudit.shell import expansion
-from matrixaudit.shell.state import State
+from matrixaudit.shell.state import RUNNER_FILES, State
 from matrixaudit.shell.syntax.nodes import Redirect
-from matrixaudit.unknown import HOLE, is_known
+from matrixaudit.unknown import HOLE, holes_in
 
 if TYPE_CHECKING:
     from matrixaudit.shell.interpreter import Shell
@@ -22,7 +22,9 @@ def around(
             state.stdin, has_input = _input(shell, operator, target, state), True
         elif operator[0] != "<" and descriptor in ("", "1"):
             shell.sink = open_for_writing(shell, operator, target, state)
-        elif operator in (">", ">>") and shell.written(target, state) is not None:
+        elif operator in (">", ">>") and (
+            target in RUNNER_FILES or shell.written(target, state) is not None
+        ):
             state.append(shell.absolute(target, state), HOLE)  # error output is never known
     after = run()
     shell.sink = sink
@@ -34,18 +36,18 @@ def around(
 def open_for_writing(shell: "Shell", operator: str, target: str, state: State) -> str | None:
     if target == "/dev/stdout" or (operator, target) == (">&", "1"):
         return shell.sink
-    if not is_known(target):
+    if not all(value.name for value in holes_in(target)):
         state.forget_files()
         return None
     if operator == ">&" or target.startswith("/dev/"):
         return None
     path = shell.absolute(target, state)
     if not operator.endswith(">>"):
-        state.files = {**state.files, path: ""}
+        state.write(path, "")
     return path
 
 
 def _input(shell: "Shell", operator: str, target: str, state: State) -> str:
     if operator.startswith("<<"):
         return target + "\n" if operator == "<<<" else target
-    return shell.content(target, state) if operator == "<" else HOLE
+    return shell.data(target, state) if operator == "<" else HOLE

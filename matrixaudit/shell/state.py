@@ -13,6 +13,7 @@ from matrixaudit.unknown import HOLE, alternatives, is_known, one_of
 OUTPUT_FILE = "/runner/output"
 ENV_FILE = "/runner/env"
 CAPTURE = "/runner/capture"
+RUNNER_FILES = (OUTPUT_FILE, ENV_FILE, CAPTURE)
 MAX_TEXT_LENGTH = 200_000
 SOME_FAILURE = 256
 """A status that is not 0, and of which nothing more is known."""
@@ -78,6 +79,10 @@ class State:
         folder = self.variables.get("PWD")
         return folder if isinstance(folder, str) else HOLE
 
+    def ending(self, status: int | None) -> "State":
+        self.status = status
+        return self
+
     def append(self, path: str, text: str) -> None:
         files = dict(self.files)
         is_runner_file = path in (OUTPUT_FILE, ENV_FILE)
@@ -95,6 +100,9 @@ class State:
         files[path] = bounded(text[position:])
         self.files = files
 
+    def write(self, path: str, text: str) -> None:
+        self.files = {**self.files, path: text}
+
     def records(self, path: str) -> dict[str, str]:
         prefix = path + "/"
         records = {k[len(prefix) :]: v for k, v in self.files.items() if k.startswith(prefix)}
@@ -102,7 +110,7 @@ class State:
 
     def forget_files(self) -> None:
         """A program that we cannot read has run, and may have changed any ordinary file."""
-        self.files = {k: v for k, v in self.files.items() if k.startswith("/runner/")}
+        self.files = {k: v if k.startswith(RUNNER_FILES) else HOLE for k, v in self.files.items()}
 
 
 def bounded(text: str) -> str:
@@ -162,7 +170,7 @@ def _either(left: Variable, right: Variable) -> Variable:
 def _either_files(left: Mapping[str, str], right: Mapping[str, str]) -> dict[str, str]:
     merged = {}
     for path in {**left, **right}:
-        absent = "" if path.startswith("/runner/") else HOLE
+        absent = "" if path.startswith(RUNNER_FILES) else HOLE
         first, second = left.get(path, absent), right.get(path, absent)
         merged[path] = first if first == second else _either_text(first, second)
     return merged
@@ -170,7 +178,7 @@ def _either_files(left: Mapping[str, str], right: Mapping[str, str]) -> dict[str
 
 def _either_text(first: str, second: str) -> str:
     """Keep the lines that both start with, and the newline that both end with."""
-    shared = os.path.commonprefix([first, second]).rfind("\n") + 1
+    shared = first.rfind("\n", 0, len(os.path.commonprefix([first, second]))) + 1  # noqa: RUF071
     rests = (first[shared:], second[shared:])
     if not all(rest.endswith("\n") or not rest for rest in rests):
         return one_of((first, second))

@@ -12,6 +12,11 @@ _INTERPRETER = re.compile(
     r"|julia|lua|elixir|groovy|bats|go"
 )
 _INLINE_CODE = frozenset({"-c", "-e", "-m", "-p", "-r", "-n", "--eval", "--test", "--check"})
+_IN_PLACE = re.compile(r"-\w*i|--in-?place")
+_SELF_CONTAINED = frozenset(
+    "apt apt-get aws base64 brew comm curl diff docker find gcloud gh git gzip helm kubectl pip"
+    " pip3 rev rg sha256sum shasum tar unzip wget xargs yq zip".split()
+)
 _BUILD_WRAPPERS = frozenset({"gradlew", "mvnw", "gradlew.bat", "mvnw.cmd"})
 # The subcommands that work on the project in the current folder; none where every use does.
 _PROJECT_COMMANDS = {
@@ -70,6 +75,15 @@ def builds_or_tests(command: Command) -> bool:
     return not subcommands or (
         bool(words) and words[0] in subcommands.split() and "@" not in words[-1]
     )
+
+
+def is_self_contained(command: Command) -> bool:
+    """Whether it runs none of the repository's code, and so writes none of a step's outputs."""
+    return command.program in _SELF_CONTAINED
+
+
+def edits_in_place(argv: tuple[str, ...]) -> bool:
+    return argv[0] in ("sed", "perl", "yq") and any(map(_IN_PLACE.match, argv))
 
 
 def needs_tree(command: Command, tree: Tree) -> bool:

@@ -28,12 +28,19 @@ def walk(script: Script, host: Host, tree: Tree, limits: Sequence[CommandLimit] 
     except (ExhaustedError, RecursionError, PatternError):
         doubt = Doubt("the script is too long or too deep to follow", shell.here, shell.source_text)
         commands = (command._replace(followed=False) for command in shell.commands.values())
-        return Effects(None, _ANYTHING, _ANYTHING, tuple(commands), doubts=(*shell.doubts, doubt))
-    unread_exports = any("GITHUB_ENV" in doubt.text for doubt in shell.doubts)
+        return Effects(
+            status=None,
+            outputs=_ANYTHING,
+            exports=_ANYTHING,
+            commands=tuple(commands),
+            bounds=tuple(shell.bounds),
+            doubts=(*shell.doubts, doubt),
+            needs_tree=shell.needs_tree,
+        )
     return Effects(
         status=None if shell.may_fail and runner.status == 0 else runner.status,
         outputs=runner.records(OUTPUT_FILE) | (_ANYTHING if shell.may_write_outputs else {}),
-        exports=runner.records(ENV_FILE) | (_ANYTHING if unread_exports else {}),
+        exports=runner.records(ENV_FILE) | (_ANYTHING if shell.may_export else {}),
         commands=tuple(shell.commands.values()),
         bounds=tuple(shell.bounds),
         cost=runner.cost,

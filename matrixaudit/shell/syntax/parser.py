@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from matrixaudit.shell.syntax import nodes
 from matrixaudit.shell.syntax.nodes import Block, Redirect, Simple, Statement, Word
+from matrixaudit.shell.syntax.simplify import simplified
 from matrixaudit.shell.syntax.words import DECLARERS, Scanner, UnparsableError, decoded
 
 if TYPE_CHECKING:
@@ -50,8 +51,7 @@ class _Converter:
     def __init__(self, source: bytes, first_line: int) -> None:
         self._source = source.decode("latin-1")
         self._first_line = first_line
-        # The grammar knows here-strings in only some places, and `<` in all of them.
-        self._root = _parser().parse(source.replace(b"<<<", b"<  ") + b"\n").root_node
+        self._root = _parser().parse(simplified(source) + b"\n").root_node
 
     def script(self) -> Statement:
         return self._block([self._root] if self._root.is_error else self._root.children)
@@ -171,7 +171,7 @@ class _Converter:
 
     def _test_command_node(self, node: "Node") -> Statement:
         if not self._source.startswith("[[", node.start_byte):
-            return self._simple(node)
+            raise UnparsableError
         words = self._words(node.start_byte + 2, node.end_byte - 2, node)
         return nodes.Conditional(words, self._line(node))
 

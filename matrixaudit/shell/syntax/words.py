@@ -25,7 +25,7 @@ DECLARERS = frozenset({"local", "export", "declare", "typeset", "readonly"})
 
 _GAP = re.compile(r"(?:[ \t\n]+|\\\n|#[^\n]*)*")
 _WHOLE_WORD = re.compile(
-    r"""(?:([\w./:,+%@=-]+)|'([^']*)'|"([^"$`\\]*)")(?![^ \t\n;)])""", re.ASCII
+    r"""(?:([\w./:,+%@=-]+|!=?|=~|[][])|'([^']*)'|"([^"$`\\]*)")(?![^ \t\n;)])""", re.ASCII
 )
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(?:\[([^\]\n]*)\])?(\+?)=", re.ASCII)
 _REDIRECT = re.compile(r"([0-9]*|\{\w+\})(<<<|&>>|&>|>>|>&|<&|>\||<>|>(?!\()|<(?!\())")

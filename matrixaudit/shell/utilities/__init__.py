@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from matrixaudit.patterns import PatternError
 from matrixaudit.shell.command import UnreadableError
 from matrixaudit.shell.state import State
+from matrixaudit.shell.traits import edits_in_place
 from matrixaudit.shell.utilities import changes, search, system, text
 from matrixaudit.shell.utilities.call import Call, Utility
-from matrixaudit.unknown import HOLE
+from matrixaudit.unknown import HOLE, is_known
 
 if TYPE_CHECKING:
     from matrixaudit.shell.interpreter import Shell
@@ -25,7 +26,8 @@ _BYSTANDERS = frozenset(
     " sed seq sleep sort stat tail tee touch tr uname uniq wc which whoami".split()
 )
 _DECIDERS = frozenset({"grep", "egrep", "fgrep", "jq"})
-_FILE_CHANGERS = frozenset({"cp", "ln", "mv", "rm", "sed"})
+_FILE_CHANGERS = frozenset({"cp", "ln", "mv", "rm"})
+_SILENT = _FILE_CHANGERS | {"chmod", "chown", "mkdir", "rmdir", "touch"}
 
 
 def run_utility(shell: "Shell", argv: tuple[str, ...], state: State) -> bool:
@@ -41,10 +43,18 @@ def run_utility(shell: "Shell", argv: tuple[str, ...], state: State) -> bool:
             return True
     if name not in _BYSTANDERS:
         return False
-    shell.print(HOLE + "\n", state)
-    shell.guesses += 1
-    if name in _FILE_CHANGERS:
-        state.forget_files()
+    if name not in _SILENT:
+        shell.guess(state)
+    if name in _FILE_CHANGERS or edits_in_place(argv):
+        forget_named_files(shell, argv[1:], state)
     only_prints = name == "jq" and not shell.sink and search.only_prints(argv[1:])
     state.status = None if shell.testing or (name in _DECIDERS and not only_prints) else 0
     return True
+
+
+def forget_named_files(shell: "Shell", args: tuple[str, ...], state: State) -> None:
+    if not is_known("".join(args)):
+        state.forget_files()
+    for name in args:
+        if shell.exists(name, state) or shell.written(name, state) is not None:
+            state.write(shell.absolute(name, state), HOLE)

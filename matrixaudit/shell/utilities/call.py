@@ -30,8 +30,8 @@ class Call(NamedTuple):
         return options._replace(operands=options.operands + options.after_dashes)
 
     def input(self, files: Sequence[str] = ()) -> str:
-        text = "".join(self.shell.content(file, self.state) for file in files or "-")
-        self.shell.spend(len(text) // 500)
+        text = "".join(self.shell.data(file, self.state) for file in files or "-")
+        self.shell.spend(text.count("\n") // 5 + len(text) // 1000)
         return text
 
     def lines(self, files: Sequence[str] = (), *, changed_files: bool = False) -> list[str]:

@@ -6,34 +6,61 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from matrixaudit.patterns import PathSet, path_glob, shell_glob
+from matrixaudit.shell.conditions import is_commit
+from matrixaudit.shell.context import PATIENCE
 from matrixaudit.shell.options import parse_options
 from matrixaudit.shell.utilities.call import Call, Printed, Utility, printed, require
-from matrixaudit.unknown import is_known
+from matrixaudit.unknown import Origin, Unknown, hole, is_known
 
 _HARMLESS = frozenset(
     "--name-only --quiet --exit-code --no-renames --no-color --no-ext-diff --no-commit-id -r -M"
-    " --merge-base --diff-filter --find-renames -s --no-patch".split()
+    " --merge-base --diff-filter --find-renames -s --no-patch --no-textconv -z".split()
 )
+_LISTS_CHANGES = re.compile(r"--name-only|diff --quiet [^\n]{1,200} -- ")
+_BASE = re.compile(r"(?:FETCH_)?HEAD|main|master|(?:refs/remotes/)?origin/.+")
 _PATHSPEC = re.compile(r"(?::(?:\(([\w,]*)\)|([!^/]*)):?)?(.*)", re.DOTALL)
 
 
 def _git(call: Call) -> Printed:
-    words = parse_options(call.args, ("-c",), stop_at_operand=True).operands
-    require("-C" not in call.args)
-    if words == ("rev-parse", "--show-toplevel"):
+    options = parse_options(call.args, ("-c", "-C"), stop_at_operand=True)
+    verb, *args = options.operands or [""]
+    require(call.shell.absolute(options.last("-C") or ".", call.state) == call.state.cwd)
+    if (verb, *args) == ("rev-parse", "--show-toplevel"):
         return printed([call.shell.script.root])
-    require(words[:1] in (("diff",), ("diff-tree",)))
-    options = parse_options(words[1:], ("--diff-filter",))
+    if verb in ("diff", "diff-tree"):
+        return _diff(call, verb, args)
+    return _preparation(call, verb, args)
+
+
+def _diff(call: Call, verb: str, args: list[str]) -> Printed:
+    options = parse_options(args, ("--diff-filter",))
     require(all(name in _HARMLESS for name, _ in options.given))
+    require(options.has("--name-only", "--quiet") or not call.shell.sink)
     kinds = options.last("--diff-filter") or "M"
     require("M" in kinds or (kinds.islower() and "m" not in kinds))
     paths = [word for word in options.operands if call.shell.exists(word, call.state)]
     # With no revision but HEAD it compares the work tree, as after generating code.
-    require(set(options.operands) - {*paths, "HEAD"} or words[0] == "diff-tree")
+    require(set(options.operands) - {*paths, "HEAD"} or verb == "diff-tree")
     files = _changed(call, (*paths, *options.after_dashes))
-    status = int(bool(files) and options.has("--quiet", "--exit-code"))
-    require(options.has("--name-only", "--quiet") or not call.shell.sink)
-    return printed(files if options.has("--name-only") else ())[0], status
+    listed = files if options.has("--name-only") and not options.has("--quiet") else []
+    ending = "\0" if options.has("-z") else "\n"
+    differs = bool(files) and options.has("--quiet", "--exit-code")
+    return "".join(file + ending for file in listed), int(differs)
+
+
+def _preparation(call: Call, verb: str, args: list[str]) -> Printed:
+    """Finding the base of a change is taken to work, so that a detector's fallback is not run."""
+    require(verb in ("fetch", "merge-base", "rev-parse", "cat-file"))
+    require(_LISTS_CHANGES.search(call.shell.source_text))
+    if verb == "fetch":
+        return "", 0
+    options = parse_options(args)
+    require(all(name in ("-e", "-q", "--quiet", "--verify") for name, _ in options.given))
+    names = [re.split("[~^]", name)[0] for name in options.operands]
+    is_there = names and all(is_commit(name) or _BASE.fullmatch(name) for name in names)
+    require(is_there or verb == "merge-base")
+    name = f"git {verb} {' '.join(options.operands)} sha"
+    return printed([] if verb == "cat-file" else [hole(Unknown(name, Origin.SETTING))])
 
 
 def _gh(call: Call) -> Printed:
@@ -42,6 +69,7 @@ def _gh(call: Call) -> Printed:
         r"^pr diff .*--name-only",
         r"^pr view .*files.* (?:--jq|-q) \.files\.?\[\] ?\|? ?\.path(?: |$)",
         r"^api .*pulls/[^/]+/files.* (?:--jq|-q) \.\[\] ?\|? ?\.filename(?: |$)",
+        r"^api .*/compare/.* (?:--jq|-q) \.files\.?\[\] ?\|? ?\.filename(?: |$)",
     )
     require(any(re.search(listing, line[:2000]) for listing in listings))
     return printed(_changed(call, ()))
@@ -52,6 +80,7 @@ def _changed(call: Call, pathspecs: Sequence[str]) -> list[str]:
     require(folder and is_known("".join(pathspecs)))
     files = host.changed_files()
     require(files)
+    call.shell.patience += PATIENCE * len(files or ())
     if not pathspecs:
         return list(files or ())
     selected = _selected_by(tuple(pathspecs), folder or ".")

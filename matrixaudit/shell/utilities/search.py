@@ -92,8 +92,9 @@ def _jq(call: Call) -> Printed:
     from matrixaudit.shell.jq import run_jq
 
     shell, state = call.shell, call.state
+    require(not shell.is_hurried)
     return run_jq(
-        call.args, state.stdin, Environment(shell, state), lambda name: shell.content(name, state)
+        call.args, state.stdin, Environment(shell, state), lambda name: call.input([name])
     )
 
 

@@ -62,9 +62,9 @@ def _sleep(call: Call) -> Printed:
 
 
 def _mktemp(call: Call) -> Printed:
-    path = f"/tmp/made.{call.shell.fuel}"
+    path = f"/tmp/made.{call.shell.spent}"
     if not call.args:
-        call.state.files = {**call.state.files, path: ""}
+        call.state.write(path, "")
     return printed([path])
 
 
@@ -87,10 +87,13 @@ def _find(call: Call) -> Printed:
         folder and "-name" in given and given.get("-type", "f") == "f" and is_known("".join(tests))
     )
     depth = number(given.get("-maxdepth", "999")).value or 0
+    files, pattern = call.shell.tree.under(folder or "."), shell_glob(given["-name"])
+    call.shell.spend(len(files) // 100)
+    ending = re.split(r"[^\w.-]", given["-name"])[-1]  # spares matching most files
     below = [
         posixpath.relpath(file, folder)
-        for file in call.shell.tree.under(folder or ".")
-        if shell_glob(given["-name"]).matches(posixpath.basename(file))
+        for file in files
+        if file.endswith(ending) and pattern.matches(posixpath.basename(file))
     ]
     found = [posixpath.join(start, file) for file in below if file.count("/") < depth]
     require(found)

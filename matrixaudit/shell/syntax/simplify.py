@@ -1,0 +1,23 @@
+"""Text of the same length and structure as a script, without what tree-sitter's grammar misreads.
+
+Words are scanned from the real source, so only the structure has to survive.
+"""
+
+import re
+
+# Each starts with a literal, which makes it quick to search for.
+_REPLACEMENTS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (rb"<<<", b"<  "),  # a here-string is known in only some places, and `<` in all
+        (rb"\[(?<![^\s;&|(!]\[)(?=\s)", b"_"),  # `[` is an ordinary command
+        (rb"\](?<=\s\])(?![^\s;&|)])", b"_"),
+        (rb" == ", b" != "),  # whatever follows `==` is taken for a pattern
+    )
+]
+
+
+def simplified(source: bytes) -> bytes:
+    for pattern, replacement in _REPLACEMENTS:
+        source = pattern.sub(replacement, source)
+    return source
