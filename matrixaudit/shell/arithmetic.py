@@ -78,10 +78,12 @@ def number(text: str) -> Number:
 
 
 def calculate(text: str, calculator: Calculator) -> Number:
-    """Anything malformed is unknown."""
+    """Anything malformed is unknown, and so are the items of arrays."""
     try:
         return _Evaluation(text, calculator).whole() if text.strip() else Number(0)
     except (ValueError, IndexError):
+        for array in re.findall(r"\b(\w+)\[[^][]*\]\s*(?:[-+]{2}|[-+]?=(?!=))", text):
+            calculator.write(array, HOLE)
         return Number()
 
 

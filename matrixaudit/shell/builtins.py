@@ -165,7 +165,7 @@ def _wait(shell: "Shell", _: list[str], state: State) -> State:
 
 
 def _kill(shell: "Shell", args: list[str], state: State) -> State:
-    shell.process_probes += "-0" in args
+    shell.unseen_ends += "-0" in args
     shell.running.clear()
     return state.ending(None)
 

@@ -6,6 +6,7 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from matrixaudit.shell import builtins, expansion, parameters, programs, redirection
+from matrixaudit.shell.arithmetic import number
 from matrixaudit.shell.context import MAX_CALL_DEPTH
 from matrixaudit.shell.state import Definition, State, as_array, bounded
 from matrixaudit.shell.syntax.nodes import Assignment, Simple, Word
@@ -37,18 +38,30 @@ def run_simple(shell: "Shell", command: Simple, state: State) -> State | None:
         return _declare(shell, argv, assignments, state)
     if not assignments and not redirects:
         return shell.settle(dispatch(shell, argv, state))
-    outer = {a.name: state.variables[a.name] for a in assignments if a.name in state.variables}
-    exported = state.exported
+    return shell.settle(
+        redirection.around(
+            shell, redirects, state, lambda: _with_variables(shell, assignments, argv, state)
+        )
+    )
+
+
+def _with_variables(
+    shell: "Shell", assignments: list[Assignment], argv: list[str], state: State
+) -> State | None:
+    """Run a command with assignments that last only as long as it does."""
+    names = {assignment.name for assignment in assignments}
+    outer = {name: state.variables[name] for name in names if name in state.variables}
+    unexported = names - state.exported
     for assignment in assignments:
         _assign(shell, assignment, state)
-        state.exported |= {assignment.name}
-    after = redirection.around(shell, redirects, state, lambda: dispatch(shell, argv, state))
-    if after and assignments:
-        for assignment in assignments:
-            after.variables.pop(assignment.name, None)
+    state.exported |= names
+    after = dispatch(shell, argv, state)
+    if after:
+        for name in names:
+            after.variables.pop(name, None)
         after.variables.update(outer)
-        after.exported = exported
-    return shell.settle(after)
+        after.exported -= unexported
+    return after
 
 
 def dispatch(shell: "Shell", argv: list[str], state: State) -> State | None:
@@ -116,7 +129,11 @@ def _assign(shell: "Shell", assignment: Assignment, state: State) -> None:
         shell.assign(name, bounded((held or "") + text), state)
         return
     key = parameters.subscript_key(shell, name, subscript or "0", state)
-    shell.assign(name, {**array, key: bounded(array.get(key, "") * appends + text)}, state)
+    items = {**array, key: bounded(array.get(key, "") * appends + text)}
+    shell.spend(len(items) // 50)
+    if name not in shell.associative:
+        items = dict(sorted(items.items(), key=lambda item: (len(item[0]), item[0])))
+    shell.assign(name, items, state)
 
 
 def _extended(
@@ -125,9 +142,10 @@ def _extended(
     if name in shell.associative:
         pairs = (expansion.text(shell, word, state)[1:].partition("]=") for word in words)
         return {**array, **{key: value for key, _, value in pairs}}
-    items = [*array.values(), *expansion.fields(shell, words, state)]
+    start = (number(list(array)[-1]).value or 0) + 1 if array else 0
+    items = {**array, **as_array(expansion.fields(shell, words, state), start)}
     shell.spend(len(items) // 50)
-    return as_array(items if len(items) <= expansion.MAX_FIELDS else [HOLE])
+    return items if len(items) <= expansion.MAX_FIELDS else as_array([HOLE])
 
 
 def _declare(shell: "Shell", argv: list[str], assignments: list[Assignment], state: State) -> State:

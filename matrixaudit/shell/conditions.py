@@ -77,7 +77,7 @@ def same(shell: "Shell", left: str, right: str) -> Truth:
             return left == right
         left, right = right, left
     if not is_known(right):
-        return None
+        return left == right if is_countable(f"{left}\n{right}".split("\n")) else None
     # A line that is not known may be no line at all.
     if not could_be(left.replace(f"{HOLE}\n", HOLE).replace(f"\n{HOLE}", HOLE), right):
         return False

@@ -17,7 +17,6 @@ from matrixaudit.shell.state import (
     ENV_FILE,
     OUTPUT_FILE,
     RUNNER_FILES,
-    SOME_FAILURE,
     Source,
     State,
     Variable,
@@ -37,7 +36,12 @@ PATIENCE = 1000
 MAX_DATA_LENGTH = 32_000
 MAX_CALL_DEPTH = 24
 
-_FILE_VARIABLES = {"GITHUB_OUTPUT": OUTPUT_FILE, "GITHUB_ENV": ENV_FILE}
+_FILE_VARIABLES = {
+    "GITHUB_OUTPUT": OUTPUT_FILE,
+    "GITHUB_ENV": ENV_FILE,
+    "GITHUB_PATH": "/runner/path",
+    "GITHUB_STEP_SUMMARY": "/runner/summary",
+}
 _FROM_RUNNER = re.compile(r"(?:GITHUB|RUNNER)_\w+|CI")
 _FROM_MACHINE = re.compile(
     r"[$!_-]|BASH\w*|FUNCNAME|LINENO|RANDOM|OLDPWD|E?UID|PPID|HOME|PATH|USER\w*|SHELL|LANG|OS"
@@ -94,8 +98,10 @@ class Context:
         self.longest_loop = 0.0
         self.may_fail = False
         self.may_write_outputs = self.may_export = False
-        self.guesses = self.sleeps = self.reads = self.process_probes = self.substitutions = 0
+        self.guesses = self.sleeps = self.reads = self.substitutions = 0
         """Counters, by whose change a caller tells what happened inside a statement."""
+        self.unseen_ends = 0
+        """Counts what may end a loop at a time that is not known: a process or a counter."""
 
     @property
     def here(self) -> Trace:
@@ -136,7 +142,7 @@ class Context:
         if name.isdecimal():
             return as_array(state.arguments).get(str(int(name[:9]) - 1))
         if name == "?":
-            return HOLE if state.status in (None, SOME_FAILURE) else str(state.status)
+            return state.status_text
         if name == "#":
             return str(len(state.arguments)) if HOLE not in state.arguments else HOLE
         if name == "BASH_SOURCE":
@@ -167,7 +173,9 @@ class Context:
 
     def calculate(self, expression: Word, state: State) -> Number:
         text = expansion.text(cast("Shell", self), expression, state)
-        return calculate(text, _Calculator(self, state))
+        result = calculate(text, _Calculator(self, state))
+        self.unseen_ends += result.value is None and ("+" in text or "-" in text)
+        return result
 
     def compare(self, left: Number, symbol: str, right: Number) -> bool | None:
         self.note_comparison(left, symbol, right)

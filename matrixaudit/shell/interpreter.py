@@ -14,7 +14,7 @@ from matrixaudit.findings import Trace
 from matrixaudit.shell import commands, conditions, expansion, loops, redirection
 from matrixaudit.shell.context import Context
 from matrixaudit.shell.cost import FREE
-from matrixaudit.shell.state import CAPTURE, SOME_FAILURE, Definition, Source, State
+from matrixaudit.shell.state import CAPTURE, SOME_FAILURE, Definition, Source, State, as_array
 from matrixaudit.shell.syntax import nodes
 from matrixaudit.shell.syntax.nodes import Statement
 from matrixaudit.unknown import HOLE
@@ -191,18 +191,19 @@ class Shell(Context):
     def _pipeline(self, pipeline: nodes.Pipeline, state: State) -> State | None:
         stdin, start, swallowed = state.stdin, state.cost, self.swallowed
         pipefail = "pipefail" in state.options
-        statuses, costs = [], []
+        statuses, texts, costs = [], [], []
         self.swallowed = swallowed or not (pipefail or self.reads_pipe_status)
         for stage in pipeline.stages[:-1]:
             state.stdin = self.capture(stage, state)
             statuses.append(state.status)
+            texts.append(state.status_text)
             costs.append(state.cost)
             state.cost = start
         self.swallowed = swallowed
         self.subshell(pipeline.stages[-1], state)
         state.stdin = stdin
         state.cost = max((state.cost, *costs), key=lambda cost: cost.seconds)
-        state.variables["PIPESTATUS"] = HOLE
+        state.variables["PIPESTATUS"] = as_array([*texts, state.status_text])
         if pipefail and not state.status:
             unknown = None if None in (*statuses, state.status) else 0
             state.status = next(filter(None, reversed(statuses)), unknown)

@@ -52,7 +52,7 @@ class _Loop:
         self.status: int | None = 0
         """That of the last round's body."""
         self._start = state.cost
-        self._sleeps, self._probes = shell.sleeps, shell.process_probes
+        self._sleeps, self._ends = shell.sleeps, shell.unseen_ends
         self._requests = len(shell.requests)
 
     @property
@@ -61,8 +61,8 @@ class _Loop:
 
     @property
     def has_natural_end(self) -> bool:
-        """Whether it ends with its input, or with a process that it watches."""
-        return self.reads_input or self.shell.process_probes > self._probes
+        """Whether it ends with its input, with a process that it watches, or by an unknown count."""
+        return self.reads_input or self.shell.unseen_ends > self._ends
 
     def body(self, statement: Statement, state: State) -> State | None:
         shell, exits = self.shell, LoopExits([], [])

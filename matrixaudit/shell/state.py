@@ -100,6 +100,10 @@ class State:
         files[path] = bounded(text[position:])
         self.files = files
 
+    @property
+    def status_text(self) -> str:
+        return HOLE if self.status in (None, SOME_FAILURE) else str(self.status)
+
     def write(self, path: str, text: str) -> None:
         self.files = {**self.files, path: text}
 
@@ -154,8 +158,8 @@ def _absorb(into: State, other: State, inherited: Callable[[str], str | None]) -
         into.status = SOME_FAILURE if into.status and other.status else None
 
 
-def as_array(items: Iterable[str]) -> Array:
-    return {str(index): item for index, item in enumerate(items)}
+def as_array(items: Iterable[str], start: int = 0) -> Array:
+    return {str(index): item for index, item in enumerate(items, start)}
 
 
 def _either(left: Variable, right: Variable) -> Variable:

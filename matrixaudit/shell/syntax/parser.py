@@ -126,6 +126,8 @@ class _Converter:
                 pending.extend(reversed(node.children))
             elif kind in _REDIRECTS:
                 self._redirect(node, chain)
+            elif self._source[node.start_byte : node.end_byte] == "!":
+                chain.append("!")
             elif not node.is_named:
                 chain.append(kind)
             elif kind != "comment":

@@ -12,6 +12,7 @@ _REPLACEMENTS = [
         (rb"<<<", b"<  "),  # a here-string is known in only some places, and `<` in all
         (rb"\[(?<![^\s;&|(!]\[)(?=\s)", b"_"),  # `[` is an ordinary command
         (rb"\](?<=\s\])(?![^\s;&|)])", b"_"),
+        (rb"! (?<![^\s;&|(]! )(?=\(\(|\{\s)", b"_|"),  # `!` may start a pipeline of any command
         (rb" == ", b" != "),  # whatever follows `==` is taken for a pattern
     )
 ]

@@ -8,7 +8,7 @@ from matrixaudit.shell import redirection
 from matrixaudit.shell.arithmetic import number
 from matrixaudit.shell.syntax.words import unescape
 from matrixaudit.shell.utilities.call import Call, Printed, Utility, printed, require
-from matrixaudit.unknown import is_known
+from matrixaudit.unknown import HOLE, is_known
 
 _CLASSES = {"upper": string.ascii_uppercase, "lower": string.ascii_lowercase, "space": " \t\n\r"}
 
@@ -16,7 +16,9 @@ _CLASSES = {"upper": string.ascii_uppercase, "lower": string.ascii_lowercase, "s
 def _cat(call: Call) -> Printed:
     require(call.shell.sink)
     text = call.input(call.options().operands)
-    return text, 0 if is_known(text) or not call.shell.testing else None
+    return text + "\n" * text.endswith(HOLE), 0 if is_known(
+        text
+    ) or not call.shell.testing else None
 
 
 def _tee(call: Call) -> Printed:
