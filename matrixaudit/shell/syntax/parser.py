@@ -56,6 +56,9 @@ class _Converter:
     def script(self) -> Statement:
         return self._block([self._root] if self._root.is_error else self._root.children)
 
+    def _text(self, node: "Node") -> str:
+        return self._source[node.start_byte : node.end_byte]
+
     def _line(self, node: "Node") -> int:
         return self._first_line + node.start_point[0]
 
@@ -126,10 +129,8 @@ class _Converter:
                 pending.extend(reversed(node.children))
             elif kind in _REDIRECTS:
                 self._redirect(node, chain)
-            elif self._source[node.start_byte : node.end_byte] == "!":
-                chain.append("!")
-            elif not node.is_named:
-                chain.append(kind)
+            elif not node.is_named or self._text(node) == "!":
+                chain.append(self._text(node).strip())
             elif kind != "comment":
                 chain.append(self._statement(node))
         return chain
@@ -162,7 +163,7 @@ class _Converter:
             raise UnparsableError
         start, stop = (self._source.rfind("\n", 0, n.start_byte) + 1 for n in (body or end, end))
         word: Word
-        if re.search(r"""['"\\]""", self._source[marker.start_byte : marker.end_byte]):
+        if re.search(r"""['"\\]""", self._text(marker)):
             word = (nodes.Text(decoded(self._source[start:stop]), quoted=True),)
         else:
             word = self._scan(start, stop, node).text()
@@ -193,9 +194,7 @@ class _Converter:
         chain: Chain = [self._statement(_field(node, "body"))]
         for redirect in node.children_by_field_name("redirect"):
             self._redirect(redirect, chain)
-        return nodes.Function(
-            self._source[name.start_byte : name.end_byte], _apply_precedence(chain)
-        )
+        return nodes.Function(self._text(name), _apply_precedence(chain))
 
     def _if_statement_node(self, node: "Node") -> Statement:
         children = node.children
@@ -222,8 +221,7 @@ class _Converter:
         name, body = _field(node, "variable"), _field(node, "body")
         head = self._words(name.end_byte, body.start_byte, node)
         words = [word for word in head[1:] if word != ";"] if "in" in head else [_ALL_ARGUMENTS]
-        variable = self._source[name.start_byte : name.end_byte]
-        return nodes.For(variable, words, self._statement(body), self._line(node))
+        return nodes.For(self._text(name), words, self._statement(body), self._line(node))
 
     def _c_style_for_statement_node(self, node: "Node") -> Statement:
         body = _field(node, "body")

@@ -5,6 +5,10 @@ Words are scanned from the real source, so only the structure has to survive.
 
 import re
 
+_WORD = rb"""(?:[^\s|();&<>'"\\]|\\.|'[^']*+'|"[^"]*+"|\([^()]*+\))++"""
+_GAP = rb"(?:[ \t]|\\\n)*+"
+_NOT_IN_PATTERN = rb"(?!(?:%b%b%b\|){0,99}+%b%b%b\))" % ((_GAP, _WORD, _GAP) * 2)
+
 # Each starts with a literal, which makes it quick to search for.
 _REPLACEMENTS = [
     (re.compile(pattern), replacement)
@@ -13,6 +17,9 @@ _REPLACEMENTS = [
         (rb"\[(?<![^\s;&|(!]\[)(?=\s)", b"_"),  # `[` is an ordinary command
         (rb"\](?<=\s\])(?![^\s;&|)])", b"_"),
         (rb"! (?<![^\s;&|(]! )(?=\(\(|\{\s)", b"_|"),  # `!` may start a pipeline of any command
+        # A pipeline of three commands swallows the lines after it, which a list does not.
+        (rb"\| (?<![|>\\]\| )" + _NOT_IN_PATTERN, b"||"),
+        (rb" \|(?=\n)", b"||"),
         (rb" == ", b" != "),  # whatever follows `==` is taken for a pattern
     )
 ]

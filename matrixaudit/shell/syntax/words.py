@@ -24,6 +24,7 @@ from matrixaudit.shell.syntax.nodes import (
 DECLARERS = frozenset({"local", "export", "declare", "typeset", "readonly"})
 
 _GAP = re.compile(r"(?:[ \t\n]+|\\\n|#[^\n]*)*")
+_SPACE = re.compile(r"(?:[ \t]+|\\\n|#[^\n]*|\n\s*+\Z)*")
 _WHOLE_WORD = re.compile(
     r"""(?:([\w./:,+%@=-]+|!=?|=~|[][])|'([^']*)'|"([^"$`\\]*)")(?![^ \t\n;)])""", re.ASCII
 )
@@ -76,7 +77,7 @@ class Scanner:
 
     def command(self, into: Simple) -> Simple:
         """Add the assignments, words and redirections of the span to a command."""
-        while self._more():
+        while self._more(_SPACE):
             if redirect := self._match(_REDIRECT):
                 self._more()
                 into.redirects.append(Redirect(redirect[1], redirect[2], self._word()))
@@ -102,8 +103,8 @@ class Scanner:
         """The span as the inside of a here-document or of `(( ))`."""
         return tuple(self._quoted_parts(""))
 
-    def _more(self) -> bool:
-        self._match(_GAP)
+    def _more(self, gap: re.Pattern[str] = _GAP) -> bool:
+        self._match(gap)
         return self._at < self._end
 
     def _match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
