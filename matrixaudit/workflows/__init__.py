@@ -1,12 +1,18 @@
 """YAML to positioned workflows; matrices, check names, filters and crons."""
 
-from matrixaudit.workflows.catalog import WORKFLOW_FOLDER, Catalog, ReadRemote, load_action
+from matrixaudit.workflows.catalog import (
+    WORKFLOW_FOLDER,
+    Catalog,
+    ReadRemote,
+    UnreadableFileError,
+    load_action,
+)
 from matrixaudit.workflows.cron import Cron
 from matrixaudit.workflows.matrix import ONLY_LEG, EmptyMatrixError, Leg, MatrixError, expand
 from matrixaudit.workflows.model import Action, Condition, Job, Step, Workflow, local_path
 from matrixaudit.workflows.names import UNKNOWN_NAME, CheckName, leg_name, skipped_name
 from matrixaudit.workflows.triggers import PULL_REQUEST_EVENTS, Filter, Input, Trigger
-from matrixaudit.workflows.values import is_computed, scalars_in, text_of, value_of
+from matrixaudit.workflows.values import contexts_read, is_computed, scalars_in, text_of, value_of
 
 __all__ = [
     "ONLY_LEG",
@@ -27,7 +33,9 @@ __all__ = [
     "ReadRemote",
     "Step",
     "Trigger",
+    "UnreadableFileError",
     "Workflow",
+    "contexts_read",
     "expand",
     "is_computed",
     "leg_name",

@@ -1,6 +1,7 @@
 """The value of a node that may hold expressions."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 from matrixaudit.documents import Node
 from matrixaudit.expressions import (
@@ -13,6 +14,8 @@ from matrixaudit.expressions import (
     to_text,
 )
 from matrixaudit.unknown import Unknown, hole
+
+_INSERT = re.compile(r"\$\{\{\s*insert\s*\}\}")
 
 
 def scalars_in(node: Node) -> Iterator[Node]:
@@ -31,12 +34,18 @@ def is_computed(node: Node) -> bool:
     return any("${{" in scalar.text for scalar in scalars_in(node))
 
 
+def contexts_read(node: Node) -> set[str]:
+    """The contexts that a scalar's expressions name."""
+    parts = parse_template(node.text).walk() if "${{" in node.text else ()
+    return {str(part.value) for part in parts if part.operator == "context"}
+
+
 def value_of(node: Node | None, scope: Scope) -> Value:
     """An expression that fails gives an unknown value: its inputs may be our own stand-ins."""
     if node is None:
         return None
     if isinstance(node.value, dict):
-        return {key: value_of(item, scope) for key, item in node.value.items()}
+        return _entries(node.value, scope)
     if isinstance(node.value, list):
         return _items(node.value, scope)
     if "${{" not in node.text:
@@ -49,6 +58,16 @@ def value_of(node: Node | None, scope: Scope) -> Value:
 
 def text_of(node: Node | None, scope: Scope) -> str:
     return to_text(value_of(node, scope))
+
+
+def _entries(nodes: dict[str, Node], scope: Scope) -> dict[str, Value]:
+    entries: dict[str, Value] = {}
+    for key, node in nodes.items():
+        value = value_of(node, scope)
+        # The key `${{ insert }}` splices a mapping into the one around it.
+        is_spliced = _INSERT.fullmatch(key)
+        entries.update(value if is_spliced and isinstance(value, Mapping) else {key: value})
+    return entries
 
 
 def _items(nodes: list[Node], scope: Scope) -> list[Value]:
