@@ -14,7 +14,8 @@ from matrixaudit.findings import Location
 
 MAX_DEPTH = 100
 MAX_NODES = 500_000
-"""Counted with every alias expanded."""
+"""Counted with every alias expanded, and long text as several."""
+_CHARACTERS_PER_NODE = 32
 
 Scalar = None | bool | int | float | str
 
@@ -27,6 +28,16 @@ _NUMBER = re.compile(
     r"(?P<whole>[-+]?[0-9]{1,15})|(?P<based>0o[0-7]{1,20}|0x[0-9a-fA-F]{1,16})"
     r"|(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
     r"|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
+)
+# libyaml refuses these, where GitHub reads a script that holds a raw escape character.
+_UNPRINTABLE = re.compile(
+    r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]"
+)
+_HINTS = (
+    (r"(?m)^ *\t", "indent with spaces, not tabs"),
+    (r"\xa0", "there is a no-break space here"),
+    (r"(?m)^```", "remove the Markdown fence"),
+    (r"(?m)^<{7}", "resolve the merge conflict"),
 )
 
 
@@ -47,6 +58,7 @@ class Node:
         self.key: Node | None = None
         """The key under which a mapping holds this node."""
         self.size = 1
+        """How much it counts towards `MAX_NODES`."""
 
     @property
     def location(self) -> Location:
@@ -75,9 +87,11 @@ class Node:
 
     def get(self, *keys: str) -> "Node | None":
         """The node at the end of a path of keys."""
-        node: Node | None = self
+        node = self
         for key in keys:
-            node = node.mapping.get(key) if node else None
+            if not isinstance(node.value, dict) or key not in node.value:
+                return None
+            node = node.value[key]
         return node
 
     def plain(self) -> Any:
@@ -92,21 +106,27 @@ class Node:
         return SourceError(reason, *self.location)
 
 
-def parse_yaml(text: str, file: str) -> Node:
-    """The one document in `text`; null if there is none. Raises `SourceError`."""
+def parse_yaml(text: str, file: str, *, unique_keys: bool = True) -> Node:
+    """The one document in `text`; null if there is none. Raises `SourceError`.
+
+    Without `unique_keys`, a key may be repeated, and its last value counts.
+    """
     if "\0" in text:
         raise SourceError("the file holds NUL bytes; save it as UTF-8, not UTF-16", file)
     try:
-        return _Composer(file).compose(text)
+        return _Composer(file, unique_keys).compose(_UNPRINTABLE.sub("\ufffd", text))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
         line = min(line, text.rstrip("\n").count("\n") + 1)
-        reason = " ".join(filter(None, (error.problem, error.context)))
+        reason = " ".join(filter(None, (error.problem, error.context))) + _hint(text, line)
         raise SourceError(f"invalid YAML: {reason}", file, line, column) from None
-    except yaml.reader.ReaderError as error:
-        line = text.encode()[: error.position].count(b"\n") + 1
-        raise SourceError(f"invalid YAML: {error.reason}", file, line) from None
+
+
+def _hint(text: str, line: int) -> str:
+    """A cause near `line` that is hard to see. The parser often stumbles only a line later."""
+    nearby = "\n".join(text.split("\n")[max(0, line - 2) : line])
+    return next((f"; {hint}" for cause, hint in _HINTS if re.search(cause, nearby)), "")
 
 
 def _resolve(text: str) -> Scalar:
@@ -124,13 +144,15 @@ def _resolve(text: str) -> Scalar:
 
 
 class _Composer:
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, unique_keys: bool) -> None:
         self._file = file
+        self._unique_keys = unique_keys
         self._anchors: dict[str, Node] = {}
         self._document = Node([], file)
         self._open: list[tuple[Node, str | None, Node | None]] = []
         self._parent = self._document
         self._key: Node | None = None
+        self._total = 0
 
     def compose(self, text: str) -> Node:
         for event in iter(yaml.CSafeLoader(text).get_event, None):
@@ -154,9 +176,12 @@ class _Composer:
         return node
 
     def _scalar(self, event: yaml.ScalarEvent) -> None:
+        text = event.value
         literal = event.style or event.tag == "tag:yaml.org,2002:str"
-        node = self._placed(event.value if literal else _resolve(event.value), event)
-        node.text, node.style = event.value, event.style or ""
+        node = self._placed(text if literal else _resolve(text), event)
+        node.text, node.style = text, event.style or ""
+        node.size += len(text) // _CHARACTERS_PER_NODE
+        self._count(node)
         self._add(node, event.anchor)
 
     def _start(self, event: yaml.CollectionStartEvent) -> None:
@@ -164,6 +189,7 @@ class _Composer:
         node.style = "flow" if event.flow_style else ""
         if len(self._open) >= MAX_DEPTH:
             raise node.error(f"nested more than {MAX_DEPTH} levels deep")
+        self._count(node)
         self._open.append((self._parent, event.anchor, self._key))
         self._parent, self._key = node, None
 
@@ -178,27 +204,31 @@ class _Composer:
         node = self._placed(original.value if original else None, event)
         if original is None:
             raise node.error(f"the alias *{event.anchor} has no anchor before it")
+        node.text, node.style, node.size = original.text, original.style, original.size
+        self._count(node)
         if len(self._open) + _depth(original) > MAX_DEPTH:
             raise node.error(f"nested more than {MAX_DEPTH} levels deep")
         # The copy keeps the anchor's position, which is where its text can be edited.
-        node.text, node.style, node.size = original.text, original.style, original.size
         node.start, node.end = original.start, original.end
         self._add(node, None)
+
+    def _count(self, node: Node) -> None:
+        self._total += node.size
+        if self._total > MAX_NODES:
+            raise node.error(f"more than {MAX_NODES:,} values once aliases are expanded")
 
     def _add(self, node: Node, anchor: str | None) -> None:
         if anchor:
             self._anchors[anchor] = node
-        parent, key = self._parent, self._key
-        parent.size += node.size
-        if parent.size > MAX_NODES:
-            raise node.error(f"more than {MAX_NODES:,} values once aliases are expanded")
-        if isinstance(parent.value, list):
-            parent.value.append(node)
+        self._parent.size += node.size
+        siblings, key = self._parent.value, self._key
+        if not isinstance(siblings, dict):
+            self._parent.items.append(node)
         elif key is not None:
-            parent.mapping[key.text], node.key, self._key = node, key, None
-        elif isinstance(node.value, list | dict):
+            siblings[key.text], node.key, self._key = node, key, None
+        elif isinstance(node.value, (list, dict)):
             raise node.error("a key must be text; quote a value that starts with '{'")
-        elif node.text in parent.mapping:
+        elif node.text in siblings and self._unique_keys:
             raise node.error(f"the key '{node.text}' is given twice")
         else:
             self._key = node

@@ -16,10 +16,6 @@ from matrixaudit.tree import Tree
 
 _NAME_KEYS = ("context", "name")
 _APP_KEYS = ("app_id", "integration_id", "app_slug", "app")
-_RELEVANT = re.compile(r"required_status_checks|merge_queue")
-_SHARED = re.compile(r"\A(?!\w+:)|\A_extends:|\s[&*]\w")
-"""In a section: no plain key at its start, a base file, an anchor or an alias."""
-_TOP_LEVEL_KEY = re.compile(r"^(?=[\w\"'])", re.MULTILINE)
 _SURROGATE_PAIR = re.compile(r"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
@@ -45,14 +41,8 @@ def text_of(tree: Tree, path: str) -> str:
 def settings_document(tree: Tree, path: str) -> Node | None:
     """A YAML file of many settings, unless it is absent or says nothing of required checks."""
     text = text_of(tree, path) if tree.is_file(path) else ""
-    if not _RELEVANT.search(text):
-        return None
-    # Unrelated sections are blanked, so that a fault in one (a repeated key) stops no audit.
-    sections = [
-        section if _RELEVANT.search(section) or _SHARED.search(section) else _blank(section)
-        for section in _TOP_LEVEL_KEY.split(text)
-    ]
-    return parse_yaml("".join(sections), path)
+    is_relevant = "required_status_checks" in text or "merge_queue" in text
+    return parse_yaml(text, path, unique_keys=False) if is_relevant else None
 
 
 def entries(node: Node) -> dict[str, Node]:
@@ -82,10 +72,6 @@ def read_status_checks(checks: Node) -> list[Protection]:
     if at(checks, "enforcement_level").text == "off":
         return []
     return [read_list(at(checks, "contexts")), read_list(at(checks, "checks"))]
-
-
-def _blank(section: str) -> str:
-    return "\n" * section.count("\n")
 
 
 def _context(item: Node) -> RequiredContext:
