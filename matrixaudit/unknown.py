@@ -42,7 +42,8 @@ _OPEN, _CLOSE = "\U000f0100", "\U000f0101"
 _HIDE = {byte: 0xF0000 + byte for byte in range(256)}
 _REVEAL = {hidden: byte for byte, hidden in _HIDE.items()}
 _ORIGINS = {origin.value: origin for origin in Origin}
-HOLE_PATTERN = re.compile(f"{_OPEN}[\U000f0000-\U000f00ff]*{_CLOSE}")
+HOLE_PATTERN = re.compile(f"{_OPEN}[\U000f0000-\U000f00ff]*+{_CLOSE}?+")
+"""The end is optional, so that text which is not known always has a hole, even a cut one."""
 
 
 @lru_cache(maxsize=4096)
@@ -65,6 +66,8 @@ def as_unknown(text: str) -> Unknown | None:
     """The value that `text` stands for, if it is one hole and nothing else."""
     if not HOLE_PATTERN.fullmatch(text):
         return None
+    if not text.endswith(_CLOSE):
+        return Unknown()
     spelling = text[1:-1].translate(_REVEAL).encode("latin-1").decode(errors="replace")
     origin, _, rest = spelling.partition("\0")
     name, *options = rest.split("\0")
@@ -81,8 +84,13 @@ def known_parts(text: str) -> list[str]:
 
 
 def display(text: str) -> str:
-    """`text` for a person to read, with an ellipsis for each hole."""
-    return text if is_known(text) else HOLE_PATTERN.sub("…", text)
+    """`text` for a person to read: an ellipsis for each hole, and `?` for what is no Unicode."""
+    return HOLE_PATTERN.sub("…", text).encode(errors="replace").decode()
+
+
+def with_names(text: str) -> str:
+    """`text` with each hole's name in its place: the way to name one value after others."""
+    return HOLE_PATTERN.sub(lambda found: holes_in(found[0])[0].name, text)
 
 
 def could_be(text: str, candidate: str) -> bool:

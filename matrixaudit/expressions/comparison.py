@@ -18,7 +18,6 @@ from matrixaudit.expressions.values import (
     to_text,
 )
 from matrixaudit.unknown import (
-    HOLE_PATTERN,
     Origin,
     Unknown,
     as_unknown,
@@ -26,6 +25,7 @@ from matrixaudit.unknown import (
     holes_in,
     is_known,
     known_parts,
+    with_names,
 )
 
 Test = Literal["==", "<", ">", "contains", "in", "startswith", "endswith"]
@@ -113,8 +113,6 @@ def matches(text: str, test: Test, operand: str, decide: Decide) -> bool:
 
 def _decide_jointly(text: str, test: Test, operand: str, decide: Decide) -> bool:
     """Treat a whole comparison as one fact, where no single value settles it."""
-    values = holes_in(text + operand)
-    names = iter(value.name for value in values)
-    fact = HOLE_PATTERN.sub(lambda _: next(names), f"({text} {test} {operand})")
-    worded = any(value.origin is Origin.WORDING for value in values)
+    fact = with_names(f"({text} {test} {operand})")
+    worded = any(value.origin is Origin.WORDING for value in holes_in(text + operand))
     return decide(Unknown(fact, Origin.WORDING if worded else Origin.SETTING), "==", "true")

@@ -14,7 +14,7 @@ from matrixaudit.expressions.values import (
     to_number,
     to_text,
 )
-from matrixaudit.unknown import Origin, Unknown, as_unknown, hole, holes_in
+from matrixaudit.unknown import Origin, Unknown, as_unknown, hole, holes_in, with_names
 
 STATUS_FUNCTIONS = frozenset({"success", "failure", "cancelled", "always"})
 
@@ -50,14 +50,22 @@ def evaluate(expression: Expression, scope: Scope) -> Value:
         case "&&" | "||":
             return _short_circuit(operator == "||", operands, scope)
         case "text":
-            parts = [to_text(evaluate(operand, scope)) for operand in operands]
-            check_size(sum(map(len, parts)))
-            return "".join(parts)
+            return _concatenate(operands, scope)
     return _compare(operator, evaluate(operands[0], scope), evaluate(operands[1], scope), scope)
 
 
 def holds(expression: Expression, scope: Scope) -> bool:
     return is_truthy(evaluate(expression, scope), scope.decide)
+
+
+def _concatenate(operands: tuple[Expression, ...], scope: Scope) -> str:
+    parts = []
+    size = 0
+    for operand in operands:
+        parts.append(to_text(evaluate(operand, scope)))
+        size += len(parts[-1])
+        check_size(size)
+    return "".join(parts)
 
 
 def _short_circuit(stop_at: bool, operands: tuple[Expression, ...], scope: Scope) -> Value:
@@ -127,4 +135,4 @@ def _part_of_unknown(holder: str, key: str) -> str | None:
     # Every view of the labels is asked the same thing: whether it contains a name.
     if whole.origin is Origin.LABEL:
         return holder
-    return hole(Unknown(f"{whole.name}.{key.lower()}", whole.origin))
+    return hole(Unknown(f"{whole.name}.{with_names(key).lower()}", whole.origin))

@@ -13,7 +13,7 @@ from matrixaudit.expressions.values import (
     to_json,
     to_text,
 )
-from matrixaudit.unknown import Origin, Unknown, as_unknown, hole, holes_in
+from matrixaudit.unknown import Origin, Unknown, as_unknown, hole, holes_in, with_names
 
 MAX_TEXT_BYTES = 1024 * 1024
 MAX_JSON_DEPTH = 100
@@ -85,7 +85,8 @@ def _check_depth(value: Value, allowed: int) -> None:
 
 
 def _hash_files(arguments: list[Value], _: Decide) -> str:
-    return hole(Unknown(f"hashFiles({', '.join(map(to_text, arguments))})", Origin.SETTING))
+    patterns = with_names(", ".join(map(to_text, arguments)))
+    return hole(Unknown(f"hashFiles({patterns})", Origin.SETTING))
 
 
 def check_size(characters: int) -> None:

@@ -10,21 +10,9 @@ from matrixaudit.expressions import (
     parse_expression,
     parse_template,
 )
-from matrixaudit.unknown import Unknown, hole
+from matrixaudit.unknown import HOLE, Unknown, as_unknown, hole
+from tests.support.scopes import FixedScope
 from tests.support.shared import SHARED, needs_shared
-
-
-class FixedScope:
-    def __init__(self, contexts):
-        self.contexts = {name.lower(): value for name, value in contexts.items()}
-        self.asked = []
-
-    def context(self, name):
-        return self.contexts[name]
-
-    def decide(self, subject, test, operand):
-        self.asked.append((subject.name, test, operand))
-        return False
 
 
 def outcome(case):
@@ -93,3 +81,22 @@ def test_templates(text, value):
 def test_malformed_templates_are_refused(text):
     with pytest.raises(ExpressionError):
         parse_template(text)
+
+
+@pytest.mark.parametrize("text", ["'{}' >= '['", "contains('{}', 'a')", "'{}' == 'a'"])
+def test_the_character_that_opens_a_hole_is_unknown_on_its_own(text):
+    scope = FixedScope({})
+    assert evaluate(parse_condition(text.format(HOLE[0])), scope) is False
+    assert scope.asked
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("env.x[env.y]", "x.y"),
+        ("hashFiles(hashFiles(env.y), 'a')", "hashFiles(hashFiles(y), a)"),
+    ],
+)
+def test_a_value_made_from_unknown_values_is_named_after_them(text, name):
+    scope = FixedScope({"env": {"x": hole(Unknown("x")), "y": hole(Unknown("y"))}})
+    assert as_unknown(evaluate(parse_condition(text), scope)).name == name
