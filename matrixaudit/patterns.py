@@ -6,7 +6,6 @@ Patterns come from the audited repository, so matching is cut off rather than le
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from matrixaudit.errors import AuditError
@@ -16,6 +15,9 @@ if TYPE_CHECKING:
 
 MAX_MATCH_SECONDS = 0.25
 MAX_REPEAT = 1000
+MAX_LENGTH = 10_000
+MAX_EXPRESSION_LENGTH = 100_000
+_FILTER_TOKEN = re.compile(r"\\.|\[[^\[\]]+\]|\*\*/|\*+|.", re.DOTALL)
 _GLOB_TOKEN = re.compile(r"\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*+\]|\*\*/|\*+|[?*+@!]\(|.", re.DOTALL)
 _POSIX_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*+\]|.", re.DOTALL)
 
@@ -78,16 +80,24 @@ class PathSet:
 Paths = Pattern | PathSet
 
 
+class _Ordered(PathSet):
+    """Of its members, the last that matches decides."""
+
+    __slots__ = ("_verdicts",)
+
+    def __init__(self, verdicts: list[tuple[Pattern, bool]]) -> None:
+        super().__init__("any", *(pattern for pattern, _ in verdicts))
+        self._verdicts = verdicts[::-1]
+
+    def matches(self, path: str) -> bool:
+        return next(
+            (verdict for pattern, verdict in self._verdicts if pattern.matches(path)), False
+        )
+
+
 def last_match_wins(sources: Iterable[str], language: Callable[[str], Pattern]) -> PathSet:
     """What a list of patterns includes, where a later `!pattern` takes back an earlier one."""
-    included = PathSet("any")
-    for negated, run in groupby(sources, key=lambda source: source.startswith("!")):
-        patterns = [language(source.removeprefix("!")) for source in run]
-        if negated:
-            included = PathSet("all", included, PathSet("none", *patterns))
-        else:
-            included = PathSet("any", included, *patterns)
-    return included
+    return _Ordered([(language(s.removeprefix("!")), not s.startswith("!")) for s in sources])
 
 
 @lru_cache(maxsize=4096)
@@ -95,10 +105,16 @@ def _compile(expression: str) -> "regex.Pattern[str] | None":
     import regex
 
     # The engine unrolls counted repeats, so nested ones would exhaust memory.
-    repeats = 1
-    for count in re.findall(r"(?<!\\)\{(\d{1,18})", expression):
-        repeats *= max(1, int(count))
-    if repeats > MAX_REPEAT:
+    of_groups = of_characters = 1
+    for repeated, count in re.findall(r"(?<=([^\\]))\{(\d{1,18})", expression):
+        if repeated.isalnum() or repeated in "].":
+            of_characters = max(of_characters, int(count))
+        else:
+            of_groups *= max(1, int(count))
+    if (
+        of_groups * of_characters > MAX_REPEAT
+        or of_groups * len(expression) > MAX_EXPRESSION_LENGTH
+    ):
         return None
     try:
         return regex.compile(expression, regex.DOTALL)
@@ -110,7 +126,7 @@ def _compile(expression: str) -> "regex.Pattern[str] | None":
 def filter_glob(source: str) -> Pattern:
     """A branch, tag or path filter of a workflow, in which `?` and `+` repeat a character."""
     pieces: list[str] = []
-    for token in re.findall(r"\\.|\[[^\]]+\]|\*\*/|\*+|.", source, re.DOTALL):
+    for token in _FILTER_TOKEN.findall(_bounded(source)):
         if token == "**/":
             pieces.append("(?:.*/)?")
         elif token.startswith("*"):
@@ -131,14 +147,19 @@ def path_glob(source: str) -> Pattern:
     from wcmatch import glob
     from wcmatch._wcparse import PatternLimitException
 
-    text = source.removeprefix("./")
-    if re.fullmatch(r"\*\*\.\w+", text):  # picomatch's one recursive use of a bare `**`
-        text = "**/*" + text[2:]
+    text = _bounded(source).removeprefix("./")
+    if negated := re.fullmatch(r"!\(([^()/]*/[^()]*)\)", text):  # wcmatch stops at the `/`
+        # In there, picomatch's first `**/` needs a folder, and its `**|` is `*|`.
+        choices = re.sub(r"(?<![^|])\*\*/", "*/**/", negated[1]).replace("**|", "*|")
+        inside = path_glob(f"({choices})" if "|" in choices else choices)
+        return Pattern(source, rf"\A(?!{inside.expression})", ("new",))
+    text = _for_wcmatch(text)
     flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.DOTGLOB | glob.FORCEUNIX
     # picomatch lets `a/**` match `a` itself.
     texts = [text, text[:-3]] if text.endswith("/**") and text[-4:-3] != "*" else [text]
+    limit = min(MAX_REPEAT, MAX_EXPRESSION_LENGTH // (len(text) + 1))
     try:
-        expressions, _ = glob.translate(texts, flags=flags)
+        expressions, _ = glob.translate(texts, flags=flags, limit=limit)
     except (PatternLimitException, RecursionError):
         raise PatternError(f"the pattern '{source[:80]}' is too large") from None
     first_choice = re.sub(r"\{([^,{}]*)[^{}]*\}|[@+]?\(([^|()]*)[^()]*\)", r"\1\2", text)
@@ -151,7 +172,7 @@ def shell_glob(source: str) -> Pattern:
     """A pattern of `case` or `[[ == ]]`, or a git pathspec: `*` crosses `/`."""
     pieces: list[str] = []
     closers: list[str] = []
-    for token in _GLOB_TOKEN.findall(source):
+    for token in _GLOB_TOKEN.findall(_bounded(source)):
         if token[1:] == "(" and token[0] != "\\":
             pieces.append("(?!(?:" if token == "!(" else "(?:")
             closers.append({"!(": r")\Z).*", "@(": ")"}.get(token, ")" + token[0]))
@@ -170,7 +191,7 @@ def shell_glob(source: str) -> Pattern:
 def posix_regex(source: str, *, extended: bool = True) -> Pattern:
     """A regular expression of `grep`, `sed` or `[[ =~ ]]`, basic or extended."""
     pieces: list[str] = []
-    for token in _POSIX_TOKEN.findall(source):
+    for token in _POSIX_TOKEN.findall(_bounded(source)):
         if token in (r"\<", r"\>"):
             token = r"\b"
         elif not extended and token[-1] in "(){}|+?" and len(token) <= 2:
@@ -179,13 +200,30 @@ def posix_regex(source: str, *, extended: bool = True) -> Pattern:
     return Pattern(source, "".join(pieces), _regex_examples("".join(pieces)))
 
 
+def _for_wcmatch(glob: str) -> str:
+    """Spell out what picomatch alone understands."""
+    # `**.js` and `**{.js,.ts}` are recursive, though `src/**.js` is not.
+    glob = re.sub(r"\A\*\*(?=(?:\.\w+)+\Z)|(?<![^/])\*\*(?=\{)", "**/*", glob)
+    # `(a|b)` is a choice, and may hold a `/`.
+    choice = r"(?<![?*+@!(|\\])@?\(([^()|]*\|[^()]*)\)"
+    glob = re.sub(choice, lambda found: "{" + found[1].replace("|", ",") + "}", glob)
+    # `[id]` is also a name.
+    return re.sub(r"(?<![^/])\[(\w+)\]", r"@([\1]|\\[\1\\])", glob)
+
+
+def _bounded(source: str) -> str:
+    if len(source) > MAX_LENGTH:
+        raise PatternError(f"a pattern is longer than {MAX_LENGTH:,} characters")
+    return source
+
+
 def _literal_prefix(glob: str) -> str:
-    literal = re.split(r"[^\w./-]", glob, maxsplit=1)[0]
+    literal = re.split(r"[^\w./-]|//", glob, maxsplit=1)[0]
     return literal[:-1]  # what follows may make the last character optional
 
 
 def _examples(glob: str) -> tuple[str, ...]:
-    path = re.sub(r"\[[!^]?(.)[^\]]*\]", r"\1", glob.replace("**/", ""))
+    path = re.sub(r"\[[!^]?(.)[^\[\]]*\]", r"\1", glob.replace("**/", ""))
     return (re.sub(r"\*+", "new", path).replace("?", "x").replace("\\", ""),)
 
 
