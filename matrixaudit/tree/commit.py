@@ -32,8 +32,8 @@ class CommitTree(Tree):
         for _ in range(_MAX_LINK_HOPS):
             if path not in self._entries:
                 break
-            mode, _kind, object_id = self._entries[path].split()
-            content = self._blob(object_id)
+            mode, kind, object_id = self._entries[path].split()
+            content = self._blob(object_id) if kind == "blob" else None
             if mode != _SYMLINK_MODE or content is None:
                 return content
             path = join(parent(path), os.fsdecode(content)) or ""

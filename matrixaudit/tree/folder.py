@@ -18,9 +18,17 @@ class FolderTree(Tree):
         super().__init__(_listed_by_git(self.root) or _walk(self.root))
 
     def locate(self, path: str) -> Path | None:
-        """Where `path` really is, or None if a link or `..` leads out of the tree."""
+        """Where `path` really is, or None if a link or `..` leads out of the tree.
+
+        Ignored files and git's own folder are outside it too: they hold tokens.
+        """
         target = Path(os.path.realpath(self.root / path))
-        return target if target.is_relative_to(self.root) else None
+        if not target.is_relative_to(self.root):
+            return None
+        is_direct = target == self.root / path
+        return (
+            target if is_direct or self.is_file(target.relative_to(self.root).as_posix()) else None
+        )
 
     def _load(self, path: str) -> bytes | None:
         target = self.locate(path)
@@ -43,4 +51,5 @@ def _walk(root: Path) -> Iterator[str]:
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if name not in _NEVER_TRACKED]
         prefix = Path(folder).relative_to(root).as_posix()
-        yield from (name if prefix == "." else f"{prefix}/{name}" for name in names)
+        files = (name for name in names if name not in _NEVER_TRACKED)
+        yield from (name if prefix == "." else f"{prefix}/{name}" for name in files)

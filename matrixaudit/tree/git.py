@@ -13,8 +13,7 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 def start(folder: Path, *args: str) -> "subprocess.Popen[bytes]":
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     return subprocess.Popen(
-        [*_COMMAND, *args],
-        cwd=folder,
+        [*_COMMAND, "-C", folder, *args],
         env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -26,7 +25,7 @@ def ask(folder: Path, *args: str) -> str | None:
     """What git prints, less the last newline. None if it fails or is not installed."""
     try:
         process = start(folder, *args)
-    except OSError:
+    except (OSError, ValueError):  # the latter for a NUL in an argument
         return None
     output, _ = process.communicate()
     return None if process.returncode else os.fsdecode(output).removesuffix("\n")
