@@ -17,6 +17,10 @@ ReadRemote = Callable[[str, str, str], str | None]
 _REMOTE = re.compile(r"([^/]+/[^/]+)/(.+)@(.+)")
 
 
+class UnreadableFileError(SourceError):
+    """A file whose text is not to be had, as in a sparse checkout. GitHub may well run it."""
+
+
 class Catalog:
     """One broken file never stops the others: it is left out, with its error."""
 
@@ -25,16 +29,16 @@ class Catalog:
         self.errors: list[SourceError] = []
         self._read_remote = read_remote
         self._remote: dict[str, Workflow | None] = {}
-        self._levels: dict[str, int] = {}
         files = [file for file in tree.under(WORKFLOW_FOLDER) if is_workflow_file(file)]
         for file in files:
             try:
                 self.workflows[file] = read_workflow(_text(tree, file), file)
             except SourceError as error:
                 self.errors.append(error)
-        for workflow in list(self.workflows.values()):
+        present, deepest = set(files), self._at_least(MAX_CALL_LEVELS)
+        for workflow in self.workflows.values():
             try:
-                self._check_calls(workflow, files)
+                self._check_calls(workflow, present, deepest)
             except SourceError as error:
                 self.errors.append(error)
         for fault in self.errors:
@@ -59,7 +63,7 @@ class Catalog:
                 self._remote[uses] = None
         return self._remote[uses]
 
-    def _check_calls(self, workflow: Workflow, files: list[str]) -> None:
+    def _check_calls(self, workflow: Workflow, files: set[str], deepest: set[str]) -> None:
         for job in workflow.jobs.values():
             path = local_path(job.uses)
             if path is None:
@@ -69,19 +73,19 @@ class Catalog:
                 raise uses.error(f"there is no workflow at '{job.uses}'")
             if callee := self.workflows.get(path):
                 _check_arguments(job, callee)
-            if self._levels_from(path) >= MAX_CALL_LEVELS:
+            if path in deepest:
                 raise uses.error(f"calls go round, or more than {MAX_CALL_LEVELS} levels deep")
 
-    def _levels_from(self, file: str, depth: int = 0) -> int:
-        if file not in self._levels:
-            # Meeting the file again before it is finished means a cycle.
-            self._levels[file] = MAX_CALL_LEVELS
-            jobs = self.workflows[file].jobs.values() if file in self.workflows else ()
-            called = filter(None, (local_path(job.uses) for job in jobs))
-            if depth < MAX_CALL_LEVELS:
-                below = (self._levels_from(path, depth + 1) for path in called)
-                self._levels[file] = 1 + max(below, default=0)
-        return self._levels[file]
+    def _at_least(self, levels: int) -> set[str]:
+        """The files that head a chain of calls with so many levels, as any on a cycle does."""
+        calls = {
+            file: {local_path(job.uses) for job in workflow.jobs.values()}
+            for file, workflow in self.workflows.items()
+        }
+        heads = set(calls)
+        for _ in range(levels - 1):
+            heads = {file for file in heads if calls[file] & heads}
+        return heads
 
 
 def is_workflow_file(path: str) -> bool:
@@ -103,7 +107,9 @@ def load_action(tree: Tree, folder: str) -> Action | None:
 def _text(tree: Tree, file: str) -> str:
     text = tree.read(file)
     if text is None:
-        raise SourceError("the file is too large, unreadable, or a link out of the tree", file)
+        raise UnreadableFileError(
+            "the file is too large, unreadable, or a link out of the tree", file
+        )
     return text
 
 

@@ -12,7 +12,7 @@ _FIELDS = (
     ("hour", range(24), ()),
     ("day of the month", range(1, 32), ()),
     ("month", range(1, 13), _MONTHS),
-    ("day of the week", range(8), _WEEKDAYS),
+    ("day of the week", range(7), _WEEKDAYS),
 )
 _TERM = re.compile(r"(?:\*|(\w{1,9})(?:-(\w{1,9}))?)(?:/([0-9]{1,9}))?", re.ASCII)
 
@@ -48,19 +48,20 @@ def read_cron(entry: Node) -> Cron:
             raise node.error(f"'{text}' is no {name} in the cron '{node.text}'") from None
         fields.append(frozenset(value for term in terms for value in term))
     minutes, hours, days, months, weekdays = fields
-    weekdays = frozenset(day % 7 for day in weekdays)
     return Cron(node, timezone.text if timezone else "UTC", minutes, hours, days, months, weekdays)
 
 
 def _values(term: str, allowed: range, words: tuple[str, ...]) -> list[int]:
     def position(text: str) -> int:
-        return words.index(text) if text in words else allowed.index(int(text))
+        return words.index(text) if text in words else values.index(int(text))
 
+    # Sunday may also be written as 7, but no open range runs on to it.
+    values = [*allowed, 7] if words is _WEEKDAYS else [*allowed]
     found = _TERM.fullmatch(term)
     if found is None:
         raise ValueError(term)
     first, last, step = found.groups()
     start = position(first) if first else 0
-    end = position(last) if last else start if first and not step else len(allowed) - 1
-    span = allowed[start : end + 1] if start <= end else [*allowed[start:], *allowed[: end + 1]]
-    return list(span[:: int(step or 1)])
+    end = position(last) if last else start if first and not step else max(start, len(allowed) - 1)
+    span = range(start, end + 1 if start <= end else end + 1 + len(allowed), int(step or 1))
+    return [allowed[index % len(allowed)] for index in span]

@@ -1,17 +1,19 @@
 """A matrix to its legs, by GitHub's rules."""
 
 import math
-from collections.abc import Iterator, Mapping
-from itertools import product
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, product
 from typing import NamedTuple
 
 from matrixaudit.errors import AuditError
-from matrixaudit.expressions import Value, loosely_equal, property_of, to_text
-from matrixaudit.unknown import HOLE, Unknown, as_unknown, hole
+from matrixaudit.expressions import Value, fold, loosely_equal, property_of, to_text
+from matrixaudit.unknown import HOLE, Unknown, as_unknown, hole, is_known
 
 MAX_LEGS = 256
-MAX_COMPARISONS = 1_000_000
-"""The product of the axes times the `exclude` rows, past which a matrix is not expanded."""
+MAX_COMPARISONS = 4_000_000
+"""Of the axes with the `exclude` and `include` rows."""
+MAX_CHARACTERS = 10_000_000
+"""In the values of all legs together."""
 
 Row = Mapping[str, Value]
 
@@ -54,6 +56,20 @@ class Expansion(NamedTuple):
     """The positions of the `exclude` rows that matched nothing."""
 
 
+class _Split(NamedTuple):
+    """What a row says of the axes, under their own spelling, and the rest of it."""
+
+    chosen: dict[str, Value]
+    extra: dict[str, Value]
+
+
+class _Kept(NamedTuple):
+    """A combination that is not excluded, and the positions of the `include` rows that match."""
+
+    values: dict[str, Value]
+    includes: list[int]
+
+
 def expand(matrix: Value) -> Expansion:
     """An unknown axis or list of rows gives one leg with holes. Raises `MatrixError`."""
     if _unknown(matrix):
@@ -61,19 +77,48 @@ def expand(matrix: Value) -> Expansion:
     if not isinstance(matrix, Mapping):
         raise MatrixError("a matrix must be a mapping")
     axes = {k: _axis(k, v) for k, v in matrix.items() if k not in ("include", "exclude")}
-    excludes = _rows(matrix, "exclude")
-    for key in (key for row in excludes for key in row if property_of(axes, key) is None):
+    names = {fold(key): key for key in axes}
+    excludes, includes = _rows(matrix, "exclude"), _rows(matrix, "include")
+    for key in (key for row in excludes for key in row if fold(key) not in names):
         raise MatrixError(f"the exclude key '{key}' is no axis of the matrix")
-    combinations, idle = _combine(axes, excludes)
-    rows = _include(combinations, _rows(matrix, "include"), axes)
-    if _unknown(included := matrix.get("include")):
-        rows.append((included, HOLE))
-    if len(rows) > MAX_LEGS:
-        raise _too_many()
-    if not rows and not axes:
+    filters = [_split(row, names).chosen for row in excludes]
+    additions = [_split(row, names) for row in includes]
+    kept, idle = _combine(axes, filters, [row.chosen for row in additions])
+    # What is excluded is certain only where no unknown value takes part.
+    is_settled = not matrix.get("exclude") or _is_known([axes, matrix["exclude"]])
+    if len(kept) > MAX_LEGS and not is_settled:
+        return expand(HOLE)
+    legs = tuple(_legs(kept, additions, _unknown_rows(matrix)))
+    if not legs and not axes:
         raise EmptyMatrixError("the matrix has no values")
-    legs = (Leg(values, _suffix(named), i, len(rows)) for i, (values, named) in enumerate(rows))
-    return Expansion(tuple(legs), idle)
+    return Expansion(legs, idle if is_settled else ())
+
+
+def _legs(kept: list[_Kept], includes: list[_Split], unknown_rows: list[Value]) -> Iterator[Leg]:
+    matched = {position for _, positions in kept for position in positions}
+    new = [row.chosen | row.extra for i, row in enumerate(includes) if i not in matched]
+    total = len(kept) + len(new) + len(unknown_rows)
+    if total > MAX_LEGS:
+        raise _too_many()
+    # Each leg's values, with those of them that go into its name.
+    rows: Iterable[tuple[Value, Value]] = chain(
+        (
+            (values | {k: v for i in positions for k, v in includes[i].extra.items()}, values)
+            for values, positions in kept
+        ),
+        ((row, row) for row in new),
+        ((row, HOLE) for row in unknown_rows),
+    )
+    size = 0
+    for index, (values, named) in enumerate(rows):
+        size += len(repr(values))
+        if size > MAX_CHARACTERS:
+            raise MatrixError(f"the legs of the matrix hold over {MAX_CHARACTERS:,} characters")
+        yield Leg(values, _suffix(named), index, total)
+
+
+def _is_known(value: Value) -> bool:
+    return all(map(is_known, _leaves(value)))
 
 
 def _unknown(value: Value) -> Unknown | None:
@@ -101,38 +146,50 @@ def _rows(matrix: Row, key: str) -> list[Row]:
     return [row for row in given if isinstance(row, Mapping)]
 
 
+def _unknown_rows(matrix: Row) -> list[Value]:
+    given = matrix.get("include")
+    return [row for row in (given if isinstance(given, list) else [given]) if _unknown(row)]
+
+
+def _split(row: Row, names: Mapping[str, str]) -> _Split:
+    chosen = {names[fold(key)]: value for key, value in row.items() if fold(key) in names}
+    return _Split(chosen, {key: value for key, value in row.items() if fold(key) not in names})
+
+
 def _combine(
-    axes: Mapping[str, list[Value]], excludes: list[Row]
-) -> tuple[list[Row], tuple[int, ...]]:
+    axes: Mapping[str, list[Value]], excludes: Sequence[Row], includes: Sequence[Row]
+) -> tuple[list[_Kept], tuple[int, ...]]:
+    """The combinations left, up to the first past `MAX_LEGS`, and the idle `excludes`."""
+    rows = [*excludes, *includes]
     size = math.prod(map(len, axes.values()))
-    if size > MAX_LEGS and size * len(excludes) > MAX_COMPARISONS:
-        raise _too_many()
-    kept: list[Row] = []
+    if max(size * (len(axes) + len(rows)), _count(axes) * _count([*rows])) > MAX_COMPARISONS:
+        raise _too_many() if size > MAX_LEGS else MatrixError("the matrix has too many values")
+    choices = [[(v, _fitting(rows, key, v)) for v in values] for key, values in axes.items()]
+    kept = []
     idle = set(range(len(excludes)))
-    for values in product(*axes.values()) if axes else ():
-        combination = dict(zip(axes, values, strict=True))
-        matching = {i for i, row in enumerate(excludes) if _fits(row, combination)}
-        idle -= matching
-        if not matching:
-            kept.append(combination)
+    for choice in product(*choices) if axes else ():
+        values, fitting = zip(*choice, strict=True)
+        matching = sorted(set.intersection(*fitting))
+        if matching and matching[0] < len(excludes):
+            idle.difference_update(matching)
+            continue
+        positions = [i - len(excludes) for i in matching]
+        kept.append(_Kept(dict(zip(axes, values, strict=True)), positions))
         if len(kept) > MAX_LEGS:
-            raise _too_many()
+            break
     return kept, tuple(sorted(idle))
 
 
-def _include(combinations: list[Row], includes: list[Row], axes: Row) -> list[tuple[Value, Value]]:
-    """Each leg's values, with those of them that go into its name."""
-    extended = [dict(combination) for combination in combinations]
-    added: list[tuple[Value, Value]] = []
-    for row in includes:
-        chosen = {key: value for key, value in row.items() if property_of(axes, key) is not None}
-        extra = {key: value for key, value in row.items() if key not in chosen}
-        matched = [i for i, combination in enumerate(combinations) if _fits(chosen, combination)]
-        for index in matched:
-            extended[index].update(extra)
-        if not matched:
-            added.append((chosen | extra, chosen | extra))
-    return [*zip(extended, combinations, strict=True), *added]
+def _fitting(rows: list[Row], key: str, value: Value) -> set[int]:
+    """The positions of the rows that this value of one axis does not rule out."""
+    return {i for i, row in enumerate(rows) if key not in row or _fits(row[key], value)}
+
+
+def _count(value: Value) -> int:
+    items = (
+        value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()
+    )
+    return 1 + sum(map(_count, items))
 
 
 def _fits(wanted: Value, actual: Value) -> bool:

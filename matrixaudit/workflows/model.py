@@ -1,5 +1,6 @@
 """Workflows, jobs and steps. A value that may hold an expression is kept as its node."""
 
+import posixpath
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -47,7 +48,7 @@ class Step(NamedTuple):
     @property
     def name(self) -> str:
         """Its `name` as written, else what GitHub shows in its place."""
-        if name := self.node.get("name"):
+        if (name := self.node.get("name")) and name.text:
             return name.text
         return "Run " + (self.run.text.strip().partition("\n")[0] if self.run else self.uses)
 
@@ -101,7 +102,7 @@ class Workflow(NamedTuple):
     @property
     def name(self) -> str:
         name = self.node.get("name")
-        return name.text if name else self.file
+        return name.text if name and name.text else self.file
 
 
 class Action(NamedTuple):
@@ -115,4 +116,4 @@ class Action(NamedTuple):
 
 def local_path(uses: str) -> str | None:
     """The tree path behind `./path` or `$/path`."""
-    return uses[2:].strip("/") or "." if uses.startswith(("./", "$/")) else None
+    return posixpath.normpath("." + uses[1:]) if uses.startswith(("./", "$/")) else None

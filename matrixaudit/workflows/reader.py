@@ -1,6 +1,7 @@
 """One workflow or action file to its model, refusing what GitHub would refuse."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
@@ -102,10 +103,10 @@ class _Reader:
             runs_on=node.get("runs-on"),
             timeout=_given(node, "timeout-minutes"),
             continue_on_error=node.get("continue-on-error"),
-            env=_entries(self._root, "env") | _entries(node, "env"),
+            env=ChainMap(_entries(node, "env"), _entries(self._root, "env")),
             outputs=_folded(node, "outputs"),
             steps=tuple(self.steps(steps, node)) if steps else (),
-            uses=uses.text if uses else "",
+            uses=uses.text.strip() if uses else "",
             inputs=_folded(node, "with"),
         )
 
@@ -117,25 +118,26 @@ class _Reader:
             for key in ("shell", "working-directory")
         )
         for node in steps.value:
+            fields = node.mapping
             is_novel = self.note_unknown_keys(node, keys.STEP)
-            if len(keys.STEP_KINDS & node.mapping.keys()) != 1 and not is_novel:
+            if len(keys.STEP_KINDS.intersection(fields)) != 1 and not is_novel:
                 raise node.error("a step needs either 'run' or 'uses'")
-            if group := node.get("parallel"):
+            if group := fields.get("parallel"):
                 yield from self.steps(group, job)
                 continue
-            step_id, uses = node.get("id"), node.get("uses")
+            step_id, uses = fields.get("id"), fields.get("uses")
             yield Step(
                 node,
                 step_id.text.lower() if step_id else "",
                 condition=_condition(node, _STEP_IF_CONTEXTS),
-                run=node.get("run"),
+                run=fields.get("run"),
                 uses=uses.text.strip() if uses else "",
                 inputs=_folded(node, "with"),
                 env=_entries(node, "env"),
-                shell=node.get("shell") or shell,
-                working_directory=node.get("working-directory") or folder,
+                shell=fields.get("shell") or shell,
+                working_directory=fields.get("working-directory") or folder,
                 timeout=_given(node, "timeout-minutes"),
-                continue_on_error=node.get("continue-on-error"),
+                continue_on_error=fields.get("continue-on-error"),
             )
 
 
@@ -197,6 +199,9 @@ def _in_order(jobs: list[Job]) -> dict[str, Job]:
     ids = {job.id.lower(): job.id for job in jobs}
     by_id = {}
     for job in jobs:
+        if ids[job.id.lower()] != job.id:
+            reason = f"the job ids '{job.id}' and '{ids[job.id.lower()]}' differ only in case"
+            raise (job.node.key or job.node).error(reason)
         for need in job.node.mapping["needs"].items if job.needs else ():
             if need.text.lower() not in ids:
                 raise need.error(f"the job '{job.id}' needs '{need.text}', which is no job")

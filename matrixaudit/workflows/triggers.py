@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from matrixaudit.documents import Node
-from matrixaudit.patterns import PathSet, filter_glob, last_match_wins
+from matrixaudit.patterns import PathSet, PatternError, filter_glob, last_match_wins
 from matrixaudit.workflows.cron import Cron, read_cron
 
 PULL_REQUEST_EVENTS = ("pull_request", "pull_request_target")
@@ -56,7 +56,8 @@ def read_triggers(on: Node) -> dict[str, Trigger]:
 
 def _read_trigger(event: str, node: Node) -> Trigger:
     if event == "schedule":
-        return Trigger(event, node, crons=tuple(map(read_cron, node.items if node.key else ())))
+        entries = () if node.text == event else node.items
+        return Trigger(event, node, crons=tuple(map(read_cron, entries)))
     activities = _texts(node.get("types"))
     inputs = node.get("inputs")
     return Trigger(
@@ -74,7 +75,10 @@ def _read_filter(trigger: Node, key: str) -> Filter | None:
     for name, quantifier in ((key, "any"), (f"{key}-ignore", "none")):
         node = trigger.get(name)
         if node and node.items:
-            listed = last_match_wins(_texts(node), filter_glob)
+            try:
+                listed = last_match_wins(_texts(node), filter_glob)
+            except PatternError as error:
+                raise node.error(str(error)) from None
             return Filter(node, listed if quantifier == "any" else PathSet("none", listed))
     return None
 
