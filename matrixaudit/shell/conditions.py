@@ -1,7 +1,8 @@
 """`test`, `[ ]` and `[[ ]]`. None is an answer that is not known."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from matrixaudit.expressions.comparison import equal, matches
@@ -28,6 +29,7 @@ Truth = bool | None
 
 _NUMERIC = {"-eq": "==", "-ne": "!=", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
 _BINARY = {"=", "==", "!=", "=~", "<", ">", "-nt", "-ot", "-ef", *_NUMERIC}
+_PLAIN_GLOB = re.compile(r"(\*?)((?:\\.|[^*?[(\\])*+)(\*?)", re.DOTALL)
 _UNARY = re.compile(r"-[a-hknoprstuvwxzGLNOS]")
 
 
@@ -53,11 +55,6 @@ def is_changed_file(text: str) -> bool:
     return unknown is not None and unknown.origin is Origin.FILE
 
 
-def is_commit(text: str) -> bool:
-    unknown = as_unknown(text)
-    return unknown is not None and unknown.name.lower().endswith(("sha", "event.before"))
-
-
 def is_countable(items: Iterable[str]) -> bool:
     """Whether each item is one item, and no hole that may stand for several."""
     return all(is_known(item) or is_changed_file(item) for item in items)
@@ -81,8 +78,6 @@ def same(shell: "Shell", left: str, right: str) -> Truth:
     # A line that is not known may be no line at all.
     if not could_be(left.replace(f"{HOLE}\n", HOLE).replace(f"\n{HOLE}", HOLE), right):
         return False
-    if is_commit(left) and not right.strip("0"):
-        return False
     if is_changed_file(left):
         return shell.host.file_in(left, shell_glob(re.sub(r"(\W)", r"\\\1", right)))
     return equal(left, right, shell.host.decide) if shell.is_fact(left) else None
@@ -103,9 +98,23 @@ def fits(shell: "Shell", text: str, pattern: Pattern) -> Truth:
     return answers.pop() if len(answers) == 1 else None
 
 
+@lru_cache(maxsize=4096)
+def glob_test(glob: str) -> Callable[[str], bool]:
+    """Most globs are text with `*` at an end, and need no regular expression."""
+    found = _PLAIN_GLOB.fullmatch(glob)
+    if found is None:
+        return shell_glob(glob).matches
+    text = re.sub(r"(?s)\\(.)", r"\1", found[2])
+    if found[1]:
+        return (lambda value: text in value) if found[3] else (lambda value: value.endswith(text))
+    return (lambda value: value.startswith(text)) if found[3] else text.__eq__
+
+
 def fits_glob(shell: "Shell", text: str, glob: str) -> Truth:
     if glob == "*":
         return True
+    if is_known(text + glob):
+        return glob_test(glob)(text)
     head, *wild = re.split(r"(?<!\\)[*?\[(]", glob, maxsplit=1)
     head = re.sub(r"\\(.)", r"\1", head)
     if not wild:

@@ -11,6 +11,7 @@ from matrixaudit.shell import expansion
 from matrixaudit.shell.arithmetic import COMPARISONS, NOW, Number, calculate
 from matrixaudit.shell.command import Command, Limit, Scope, tree_path
 from matrixaudit.shell.cost import Cost, Term
+from matrixaudit.shell.counters import Comparison
 from matrixaudit.shell.result import Bound, Doubt, Host, Script
 from matrixaudit.shell.state import (
     CAPTURE,
@@ -52,15 +53,6 @@ _UNDECIDED = (Origin.SETTING, Origin.FILE, Origin.CLOCK)
 
 class ExhaustedError(Exception):
     """The script needs more commands than a walk may spend."""
-
-
-class Comparison(NamedTuple):
-    """Two numbers that were compared. Loops are bounded by how these change."""
-
-    place: tuple[str, int]
-    left: Number
-    symbol: str
-    right: Number
 
 
 class Context:

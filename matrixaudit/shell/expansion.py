@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from matrixaudit.patterns import PatternError, shell_glob
-from matrixaudit.shell import parameters
+from matrixaudit.patterns import PatternError
+from matrixaudit.shell import conditions, parameters
 from matrixaudit.shell.state import State, bounded
 from matrixaudit.shell.syntax.nodes import Parameter, Part, Substitution, Text, Word
 from matrixaudit.unknown import HOLE, is_known
@@ -19,6 +19,7 @@ BREAK = Text("\0", quoted=False)
 """Parts one field from the next, as between the items of `"$@"`."""
 
 _BRACES = re.compile(r"\{(?:(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})|([^{},]*,[^{}]*))\}")
+_ESCAPES = {ord(special): "\\" + special for special in "[]\\*?+@!(){}|.^$"}
 _WILDCARD = re.compile(r"[*?]|\[.+\]")
 
 
@@ -27,6 +28,8 @@ def text(shell: "Shell", word: Word, state: State) -> str:
     if isinstance(word, str):
         return word
     parts = pieces(shell, word, state, splits=False)
+    if len(parts) == 1:
+        return bounded(parts[0].text)
     return bounded("".join([" " if piece is BREAK else piece.text for piece in parts]))
 
 
@@ -42,7 +45,7 @@ def fields(shell: "Shell", words: Sequence[Word], state: State) -> list[str]:
         if isinstance(word, str):
             result.append(word)
             continue
-        for variant in _brace_variants(word):
+        for variant in _brace_variants(word) if any(map(_may_have_braces, word)) else (word,):
             field: list[Text] = []
             for piece in (*pieces(shell, variant, state, splits=True), BREAK):
                 if piece is not BREAK:
@@ -107,7 +110,11 @@ def _split(value: str, separators: str) -> Iterator[Text]:
 
 
 def _escaped(piece: Text) -> str:
-    return re.sub(r"([][\\*?+@!(){}|.^$])", r"\\\1", piece.text) if piece.quoted else piece.text
+    return piece.text.translate(_ESCAPES) if piece.quoted else piece.text
+
+
+def _may_have_braces(part: Part) -> bool:
+    return type(part) is Text and not part.quoted and "{" in part.text
 
 
 def _brace_variants(word: tuple[Part, ...]) -> list[tuple[Part, ...]]:
@@ -137,6 +144,8 @@ def _brace_choices(found: re.Match[str]) -> Sequence[object]:
 
 
 def _file_names(shell: "Shell", field: list[Text], state: State) -> list[str]:
+    if len(field) == 1 and field[0].quoted:
+        return [bounded(field[0].text)]
     literal = bounded("".join([piece.text for piece in field]))
     wild = any(not piece.quoted and _WILDCARD.search(piece.text) for piece in field)
     if not wild or "noglob" in state.options or not is_known(literal):
@@ -164,6 +173,6 @@ def _entries(shell: "Shell", start: str, glob: str, state: State) -> list[str]:
     names = sorted({file.partition("/")[0] for file in below})
     visible = (name for name in names if name[0] != "." or glob.lstrip("\\")[0] == ".")
     try:
-        return [posixpath.join(start, name) for name in visible if shell_glob(glob).matches(name)]
+        return [posixpath.join(start, name) for name in visible if conditions.glob_test(glob)(name)]
     except PatternError:
         return []

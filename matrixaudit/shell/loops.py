@@ -1,18 +1,15 @@
 """Loops: unrolled while they are known, and summed up by their counter or deadline once not."""
 
-import math
 import re
-from collections import defaultdict, deque
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from matrixaudit.findings import Trace
-from matrixaudit.shell import expansion
-from matrixaudit.shell.arithmetic import COMPARISONS, number
+from matrixaudit.shell import counters, expansion
+from matrixaudit.shell.arithmetic import number
 from matrixaudit.shell.command import Limit, Scope
 from matrixaudit.shell.conditions import is_changed_file
-from matrixaudit.shell.context import Comparison
 from matrixaudit.shell.cost import Cost
+from matrixaudit.shell.counters import Comparison
 from matrixaudit.shell.limits.durations import format_duration
 from matrixaudit.shell.state import State, Variable
 from matrixaudit.shell.syntax.nodes import For, Statement, While
@@ -156,7 +153,9 @@ def run_while(shell: "Shell", loop: While, state: State) -> State | None:
         current, latest = _while_round(walk, loop, current)
         rounds.append(latest)
         is_stuck = current and current.variables == latest.variables and _unread(current) == unread
-        if is_stuck or (shell.is_hurried and len(rounds) > 1 and len(shell.commands) == reached):
+        # Two rounds tell how a poll is counted. Any other loop is left sooner.
+        is_idle = len(shell.commands) == reached and len(rounds) > walk.sleeps
+        if is_stuck or (shell.is_hurried and is_idle):
             break
     if current:
         _sum_up(walk, loop, current, rounds)
@@ -188,8 +187,12 @@ def _unread(state: State) -> int:
 def _sum_up(walk: _Loop, loop: While, state: State, rounds: list[_Round]) -> None:
     """Stand in for all further rounds of a loop that has not ended."""
     latest = rounds[-1]
-    moving = list(_moving(rounds[-2].comparisons, latest.comparisons)) if len(rounds) > 1 else []
-    skipped = min(filter(None, (_rounds_until_change(*pair) for pair in moving)), default=0) - 1
+    moving = (
+        list(counters.moving(rounds[-2].comparisons, latest.comparisons)) if len(rounds) > 1 else []
+    )
+    skipped = (
+        min(filter(None, (counters.rounds_until_change(*pair) for pair in moving)), default=0) - 1
+    )
     if skipped >= 0:
         state.cost = state.cost.plus(*state.cost.since(latest.cost, times=skipped))
         walk.measure(state)
@@ -233,37 +236,6 @@ def _charge_wait(
         remedy = "a counter, a deadline, or `timeout {seconds}` around it"
         limit = Limit(Scope.ENDLESS, "a poll with no counter or deadline", remedy=remedy)
         walk.shell.charge(limit, state, walk.trace)
-
-
-def _moving(
-    earlier: Iterable[Comparison], later: Iterable[Comparison]
-) -> Iterable[tuple[Comparison, Comparison]]:
-    by_place: dict[tuple[str, int], deque[Comparison]] = defaultdict(deque)
-    for first in earlier:
-        by_place[first.place].append(first)
-    for second in later:
-        if (same := by_place[second.place]) and (first := same.popleft()) != second:
-            yield first, second
-
-
-def _rounds_until_change(first: Comparison, second: Comparison) -> int | None:
-    """How many rounds after `second` the answer changes, if its operands move steadily."""
-    a, b, c, d = (first.left.value, first.right.value, second.left.value, second.right.value)
-    if (
-        a is None
-        or b is None
-        or c is None
-        or d is None
-        or first.left.on_clock
-        or first.right.on_clock
-    ):
-        return None
-    gap, step = c - d, (c - d) - (a - b)
-    if not step:
-        return None
-    holds, crossing = COMPARISONS[second.symbol], max(1, math.ceil(-gap / step))
-    changes = (n for n in (crossing, crossing + 1) if holds(gap + n * step, 0) != holds(gap, 0))
-    return next(changes, None)
 
 
 def _advance(state: State, before: dict[str, Variable], rounds: int) -> None:

@@ -24,7 +24,7 @@ _CASE_CHANGES: dict[str, Callable[[str], str]] = {
 
 
 def expand(shell: "Shell", parameter: Parameter, state: State) -> list[Text]:
-    name, quoted, prefix, subscript, operator = parameter[:5]
+    name, quoted, prefix, subscript, operator, _, _ = parameter
     spread = name if name in "@*" else subscript if subscript in ("@", "*") else None
     if not (spread or prefix or operator) and subscript is None:
         return [Text(shell.read(name, state), quoted)]
@@ -141,9 +141,9 @@ def _edited(shell: "Shell", value: str, operator: str, glob: str, replacement: s
         return {"/#": replacement + value, "/%": value + replacement}.get(operator, value)
     if len(value) > MAX_MATCHED_LENGTH:
         return HOLE
-    matches = shell_glob(glob).matches
+    matches = conditions.glob_test(glob)
     cuts = range(len(value) + 1)
-    shell.spend(len(cuts) // 10)
+    shell.spend(len(cuts) // 50)
     if operator in ("#", "##", "/#"):
         end = next(
             (i for i in (cuts if operator == "#" else cuts[::-1]) if matches(value[:i])), None

@@ -8,7 +8,7 @@ from matrixaudit.unknown import Origin, Unknown, alternatives, hole
 from tests.support.shell import FakeHost, effects_of
 
 ENV = {
-    "BASE": hole(Unknown("github.event.pull_request.base.sha", Origin.SETTING)),
+    "BASE": "1" + hole(Unknown("base sha", Origin.SETTING)),
     "RUNNER_TEMP": hole(Unknown("runner.temp", Origin.SETTING)),
 }
 DIFF = "git diff --name-only $BASE HEAD"

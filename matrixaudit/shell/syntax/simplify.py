@@ -5,7 +5,7 @@ Words are scanned from the real source, so only the structure has to survive.
 
 import re
 
-_WORD = rb"""(?:[^\s|();&<>'"\\]|\\.|'[^']*+'|"[^"]*+"|\([^()]*+\))++"""
+_WORD = rb"""(?:[^\s|();&<>'"\\]|\\.|'[^']*+'|"[^"]*+"|\([^()]*+\)){1,300}+"""
 _GAP = rb"(?:[ \t]|\\\n)*+"
 _NOT_IN_PATTERN = rb"(?!(?:%b%b%b\|){0,99}+%b%b%b\))" % ((_GAP, _WORD, _GAP) * 2)
 
@@ -20,6 +20,8 @@ _REPLACEMENTS = [
         # A pipeline of three commands swallows the lines after it, which a list does not.
         (rb"\| (?<![|>\\]\| )" + _NOT_IN_PATTERN, b"||"),
         (rb" \|(?=\n)", b"||"),
+        # So does a line of several assignments, unless the second looks like a command.
+        (rb"(=(?:%b)?[ \t]+[A-Za-z_]\w*+)=(?!\()" % _WORD, rb"\1_"),
         (rb" == ", b" != "),  # whatever follows `==` is taken for a pattern
     )
 ]

@@ -6,18 +6,19 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from matrixaudit.patterns import PathSet, path_glob, shell_glob
-from matrixaudit.shell.conditions import is_commit
 from matrixaudit.shell.context import PATIENCE
 from matrixaudit.shell.options import parse_options
 from matrixaudit.shell.utilities.call import Call, Printed, Utility, printed, require
-from matrixaudit.unknown import Origin, Unknown, hole, is_known
+from matrixaudit.unknown import HOLE_PATTERN, Origin, Unknown, hole, is_known
 
 _HARMLESS = frozenset(
     "--name-only --quiet --exit-code --no-renames --no-color --no-ext-diff --no-commit-id -r -M"
     " --merge-base --diff-filter --find-renames -s --no-patch --no-textconv -z".split()
 )
 _LISTS_CHANGES = re.compile(r"--name-only|diff --quiet [^\n]{1,200} -- ")
-_BASE = re.compile(r"(?:FETCH_)?HEAD|main|master|(?:refs/remotes/)?origin/.+")
+# A commit's id is a digit and a hole, so that it is known to be neither empty nor all zeros.
+_BASE = re.compile(rf"1{HOLE_PATTERN.pattern}|(?:FETCH_)?HEAD|main|master|(?:\w+/)*origin/.+")
+_MAKES_COMMITS = re.compile(r"git [^\n]{0,80}\b(?:bundle (?:create|verify)|commit -|cherry-pick)")
 _PATHSPEC = re.compile(r"(?::(?:\(([\w,]*)\)|([!^/]*)):?)?(.*)", re.DOTALL)
 
 
@@ -41,6 +42,7 @@ def _diff(call: Call, verb: str, args: list[str]) -> Printed:
     paths = [word for word in options.operands if call.shell.exists(word, call.state)]
     # With no revision but HEAD it compares the work tree, as after generating code.
     require(set(options.operands) - {*paths, "HEAD"} or verb == "diff-tree")
+    require(not _MAKES_COMMITS.search(call.shell.source_text))
     files = _changed(call, (*paths, *options.after_dashes))
     listed = files if options.has("--name-only") and not options.has("--quiet") else []
     ending = "\0" if options.has("-z") else "\n"
@@ -57,10 +59,9 @@ def _preparation(call: Call, verb: str, args: list[str]) -> Printed:
     options = parse_options(args)
     require(all(name in ("-e", "-q", "--quiet", "--verify") for name, _ in options.given))
     names = [re.split("[~^]", name)[0] for name in options.operands]
-    is_there = names and all(is_commit(name) or _BASE.fullmatch(name) for name in names)
-    require(is_there or verb == "merge-base")
-    name = f"git {verb} {' '.join(options.operands)} sha"
-    return printed([] if verb == "cat-file" else [hole(Unknown(name, Origin.SETTING))])
+    require(verb == "merge-base" or (names and all(map(_BASE.fullmatch, names))))
+    commit = "1" + hole(Unknown(" ".join((verb, *options.operands)), Origin.SETTING))
+    return printed([] if verb == "cat-file" else [commit])
 
 
 def _gh(call: Call) -> Printed:

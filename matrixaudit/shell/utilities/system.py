@@ -3,9 +3,9 @@
 import posixpath
 import re
 
-from matrixaudit.patterns import shell_glob
 from matrixaudit.shell.arithmetic import NOW, number
 from matrixaudit.shell.command import Command, Limit, Scope
+from matrixaudit.shell.conditions import glob_test
 from matrixaudit.shell.expansion import MAX_FIELDS
 from matrixaudit.shell.limits.durations import parse_duration
 from matrixaudit.shell.utilities.call import Call, Printed, Utility, printed, require
@@ -87,14 +87,9 @@ def _find(call: Call) -> Printed:
         folder and "-name" in given and given.get("-type", "f") == "f" and is_known("".join(tests))
     )
     depth = number(given.get("-maxdepth", "999")).value or 0
-    files, pattern = call.shell.tree.under(folder or "."), shell_glob(given["-name"])
+    files, matches = call.shell.tree.under(folder or "."), glob_test(given["-name"])
     call.shell.spend(len(files) // 100)
-    ending = re.split(r"[^\w.-]", given["-name"])[-1]  # spares matching most files
-    below = [
-        posixpath.relpath(file, folder)
-        for file in files
-        if file.endswith(ending) and pattern.matches(posixpath.basename(file))
-    ]
+    below = [posixpath.relpath(file, folder) for file in files if matches(file.rpartition("/")[2])]
     found = [posixpath.join(start, file) for file in below if file.count("/") < depth]
     require(found)
     return printed(found)
