@@ -1,0 +1,131 @@
+"""The contexts that expressions read above the level of steps."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from matrixaudit.expressions import Lazy, Test, Value, to_text
+from matrixaudit.simulation.payloads import Choice, Nested
+from matrixaudit.simulation.scenario import Mode
+from matrixaudit.simulation.sites import Site
+from matrixaudit.steps import pick
+from matrixaudit.unknown import HOLE, Origin, Unknown, as_unknown, hole
+from matrixaudit.workflows import value_of
+
+if TYPE_CHECKING:
+    from matrixaudit.simulation.runs import JobRun, LegRun, Run
+
+_PASSING = ("success", "skipped")
+_ANY_RESULT = (*_PASSING, "failure", "cancelled", "abandoned")
+_EMPTY: dict[str, Value] = {"boolean": False, "number": 0}
+
+
+def of_leg(leg: "LegRun", name: str) -> Value:
+    if name == "matrix":
+        return leg.leg.values
+    if name == "strategy":
+        return {"job-index": leg.leg.index, "job-total": leg.leg.total}
+    if name == "env":
+        env = {key.lower(): node for key, node in leg.site.job.env.items()}
+        return Lazy(lambda key: value_of(env.get(key), leg.job), whole=HOLE)
+    return of_job(leg.job, name)
+
+
+def of_job(job: "JobRun", name: str) -> Value:
+    if name != "needs":
+        return _of_run(job.run, name)
+    needs = {site.job.id.lower(): site for site in job.site.needs}
+    return Lazy(lambda key: _need(job, needs[key]) if key in needs else None, job.site.job.needs)
+
+
+def _of_run(run: "Run", name: str) -> Value:
+    match name:
+        case "github":
+            return _payload_object(run, "")
+        case "inputs":
+            return _call_inputs(run.caller) if run.caller else _payload_object(run, "inputs.")
+        case "vars" | "secrets":
+            return Lazy(lambda key: _setting(run, f"{name}.{key.upper()}"), whole=HOLE)
+    return None
+
+
+def _setting(run: "Run", name: str) -> Value:
+    if name == "secrets.GITHUB_TOKEN":
+        return _payload_value(run, "token")
+    return run.scenario.facts.premises.values.get(name, hole(Unknown(name, Origin.SETTING)))
+
+
+def _payload_object(run: "Run", prefix: str) -> Value:
+    return Lazy(lambda key: _payload_value(run, prefix + key), whole=HOLE)
+
+
+def _payload_value(run: "Run", path: str) -> Value:
+    entry = run.payload(path)
+    if isinstance(entry, Nested):
+        return _payload_object(run, path + ".")
+    if isinstance(entry, Choice):
+        return entry.yes if run.decide(entry.fact, "==", "true") else entry.no
+    unknown = as_unknown(entry) if isinstance(entry, str) else None
+    return run.scenario.facts.premises.values.get(unknown.name, entry) if unknown else entry
+
+
+def _call_inputs(caller: "LegRun") -> Value:
+    callee, given = caller.site.callee, caller.site.job.inputs
+    trigger = callee.triggers.get("workflow_call") if callee else None
+    declared = trigger.inputs if trigger else {}
+
+    def read(name: str) -> Value:
+        if name not in declared:
+            return None
+        value = value_of(given.get(name, declared[name].default), caller)
+        if declared[name].type == "string":
+            return to_text(value)
+        return _EMPTY.get(declared[name].type, "") if value is None else value
+
+    return Lazy(read, declared)
+
+
+def _need(reader: "JobRun", site: Site) -> Value:
+    def read(key: str) -> Value:
+        if key == "result":
+            return _result(reader, site)
+        # Reading out every output would split the search on facts that a gate ignores.
+        whole = None if "outputs" in reader.site.words else HOLE
+        outputs = Lazy(reader.run.job(site).output, site.job.outputs, whole)
+        return outputs if key == "outputs" else None
+
+    return Lazy(read, ("result", "outputs"))
+
+
+def _result(reader: "JobRun", site: Site) -> str:
+    scenario = reader.run.scenario
+    if scenario.mode is Mode.OPEN:
+        return hole(Unknown(f"{site.name}.result", Origin.FAULT, _ANY_RESULT))
+    if scenario.mode is Mode.EXACT or site.always_runs or scenario.touches(site):
+        return reader.run.job(site).result
+    if site.job.id.lower() in reader.site.words:
+        return hole(Unknown(f"{site.name}.result", Origin.SETTING, _PASSING))
+    # A gate cannot tell apart the jobs that it does not name.
+    return pick(Unknown("the other results", Origin.SETTING, _PASSING), reader)
+
+
+class CallScope(NamedTuple):
+    """What the outputs of a called workflow see."""
+
+    caller: "LegRun"
+
+    def context(self, name: str) -> Value:
+        run = self.caller.call
+        if name != "jobs":
+            return _of_run(run, name)
+        jobs = {site.job.id.lower(): run.job(site) for site in self.caller.site.inner}
+        return Lazy(lambda key: _finished(jobs[key]) if key in jobs else None, whole=HOLE)
+
+    def status(self, function: str) -> bool:
+        return function == "success"
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
+        return self.caller.decide(subject, test, operand)
+
+
+def _finished(job: "JobRun") -> Value:
+    outputs = Lazy(job.output, whole=HOLE)
+    return Lazy(lambda key: job.result if key == "result" else outputs, whole=HOLE)

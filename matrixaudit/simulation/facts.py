@@ -1,0 +1,162 @@
+"""The facts of one scenario, settled one question at a time and only when something asks."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from matrixaudit.expressions import Test, passes, to_number, to_text
+from matrixaudit.patterns import Paths
+from matrixaudit.simulation.paths import PathSpace
+from matrixaudit.unknown import Origin, Unknown, as_unknown, hole
+
+SOME_FILES = tuple(hole(Unknown(f"changed file {n}", Origin.FILE)) for n in (1, 2))
+GUESSES = frozenset({Origin.UNREADABLE, Origin.SETTING, Origin.VERDICT})
+"""A scenario that assumes something of these may not be able to happen."""
+ANYTHING = frozenset(Origin) - {Origin.VERDICT}
+ORDINARY = ANYTHING - {Origin.WORDING}
+"""What varies among pull requests whose author wants them merged."""
+
+Constraint = tuple[Test, str, bool]
+
+
+class Question(NamedTuple):
+    subject: Unknown
+    test: Test | Literal["matches"]
+    operand: str | Paths
+
+
+Answers = Mapping[Question, bool]
+
+
+class Premises(NamedTuple):
+    """What all the scenarios of one search have in common."""
+
+    files: tuple[str, ...] = SOME_FILES[:1]
+    """The changed files: paths, or holes for the search to fill."""
+    free: frozenset[Origin] = ORDINARY
+    """The kinds of fact to vary. The others keep their plainest value."""
+    values: Mapping[str, str] = MappingProxyType({})
+    labels: frozenset[str] = frozenset()
+    answers: Answers = MappingProxyType({})
+    is_one_event: bool = False
+    """Whether this is one event as it happens, and not a pull request on its way to a merge."""
+
+
+class Facts:
+    def __init__(self, space: PathSpace, premises: Premises, given: Answers) -> None:
+        self.premises = premises
+        self.chosen = dict(given)
+        """The answers that could have gone the other way, in the order of asking."""
+        self.file_questions = 0
+        self._space = space
+        self._settled: dict[Question, bool] = {}
+        self._constraints: dict[Unknown, tuple[Constraint, ...]] = {}
+        self._places: dict[Unknown, list[tuple[Paths, bool]]] = {}
+        for question, answer in given.items():
+            self._settle(question, answer)
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
+        if subject.origin is Origin.LABEL:
+            return self._has_label(subject, operand.lower())
+        if subject.name in self.premises.values:
+            return passes(self.premises.values[subject.name], test, operand)
+        question = Question(subject, test, operand)
+        if question not in self._settled:
+            known = self._constraints.get(subject, ())
+            answer = passes(_example(subject, known) or "", test, operand)
+            is_open = _example(subject, (*known, (test, operand, not answer))) is not None
+            self._settle(question, answer, is_open)
+        return self._settled[question]
+
+    def file_in(self, file: str, paths: Paths) -> bool:
+        self.file_questions += 1
+        subject = as_unknown(file)
+        if subject is None:
+            return paths.matches(file)
+        question = Question(subject, "matches", paths)
+        if question not in self._settled:
+            matching = self._space.matching(paths)  # first, because it may invent paths
+            candidates = self._candidates(subject)
+            answer = not candidates & ~matching
+            self._settle(question, answer, not answer and bool(candidates & matching))
+        return self._settled[question]
+
+    @property
+    def has_guesses(self) -> bool:
+        return any(question.subject.origin in GUESSES for question in self.chosen)
+
+    def example_files(self) -> tuple[str, ...]:
+        """Paths that fit all that was asked about the changed files."""
+        slots = ((file, as_unknown(file)) for file in self.premises.files)
+        return tuple(self._space.plainest(self._candidates(s)) if s else file for file, s in slots)
+
+    def example_values(self) -> dict[Unknown, str]:
+        """A value for each guess, and for each other fact that is not at its plainest."""
+        examples = {}
+        for subject in dict.fromkeys(question.subject for question in self.chosen):
+            if constraints := self._constraints.get(subject):
+                value = _example(subject, constraints) or ""
+                if subject.origin in GUESSES or value != _example(subject, ()):
+                    examples[subject] = value
+        return examples
+
+    def example_labels(self) -> tuple[str, ...]:
+        added = (q for q, yes in self.chosen.items() if yes and q.subject.origin is Origin.LABEL)
+        return tuple(str(question.operand) for question in added)
+
+    def _has_label(self, subject: Unknown, label: str) -> bool:
+        if label in ("", "[]"):  # a test for no labels at all
+            return not (self.premises.labels or self.example_labels())
+        question = Question(subject, "contains", label.strip('"'))
+        if question not in self._settled:
+            self._settle(question, question.operand in self.premises.labels, is_open=True)
+        return self._settled[question]
+
+    def _candidates(self, file: Unknown) -> int:
+        places = [(self._space.matching(p), inside) for p, inside in self._places.get(file, ())]
+        candidates = self._space.everything
+        for matching, inside in places:
+            candidates &= matching if inside else ~matching
+        return candidates
+
+    def _settle(self, question: Question, answer: bool, is_open: bool = False) -> None:
+        subject, test, operand = question
+        self._settled[question] = answer
+        if is_open and subject.origin in self.premises.free:
+            self.chosen[question] = answer
+        if not isinstance(operand, str):
+            self._places.setdefault(subject, []).append((operand, answer))
+        elif test != "matches" and subject.origin is not Origin.LABEL:
+            known = self._constraints.get(subject, ())
+            self._constraints[subject] = (*known, (test, operand, answer))
+
+
+@lru_cache(maxsize=8192)
+def _example(subject: Unknown, constraints: tuple[Constraint, ...]) -> str | None:
+    """The plainest value that fits, or None if the constraints contradict each other."""
+    never_empty = subject.origin in (Origin.WORDING, Origin.AUTHOR)
+    for value in subject.options or _values_worth_trying(constraints):
+        fits = all(passes(value, test, operand) == yes for test, operand, yes in constraints)
+        if fits and (value or not never_empty):
+            return value
+    return None
+
+
+def _values_worth_trying(constraints: tuple[Constraint, ...]) -> list[str]:
+    """What the value is compared with, what lies beside that, and anything else."""
+    operands = [operand for _, operand, _ in constraints]
+    numbers = [to_number(operand) for test, operand, _ in constraints if test in ("<", ">")]
+    pieces = {
+        wanted: [operand for test, operand, yes in constraints if yes and test == wanted]
+        for wanted in ("startswith", "contains", "endswith")
+    }
+    start, end = (max(pieces[test], key=len, default="") for test in ("startswith", "endswith"))
+    return [
+        *["false"] * ("true" in operands),
+        "other",
+        *operands,
+        *(to_text(number + step) for number in numbers for step in (1, -1)),
+        f"{start}{' '.join(pieces['contains'])}-{end}",
+        *(word.strip("\"'[] \n") for operand in operands for word in operand.split(",")),
+    ]

@@ -1,0 +1,73 @@
+"""One set of facts, and the workflow runs that it gives."""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from matrixaudit.findings import Location
+from matrixaudit.simulation.facts import Facts
+from matrixaudit.simulation.occasions import Occasion
+from matrixaudit.simulation.sites import Site
+from matrixaudit.workflows import Workflow
+
+if TYPE_CHECKING:
+    from matrixaudit.simulation.runs import Run
+    from matrixaudit.simulation.simulator import Simulator
+
+
+class Mode(Enum):
+    EXACT = auto()
+    VAGUE = auto()
+    """The faulty job runs, and the jobs beside it pass or are skipped, whatever their conditions.
+
+    This covers every exact scenario at a fraction of the cost, so it can prove a gate sound.
+    """
+    OPEN = auto()
+    """Results, outputs and the repository's name can be anything, to prove a job unreachable."""
+
+
+class Fault(NamedTuple):
+    """A job that goes wrong if it runs."""
+
+    site: Site
+    result: str = "failure"
+    check: str = ""
+    """The name of the one leg that does; by default all do."""
+
+
+class Scenario:
+    def __init__(
+        self,
+        simulator: "Simulator",
+        facts: Facts,
+        faults: Sequence[Fault] = (),
+        mode: Mode = Mode.EXACT,
+    ) -> None:
+        self.simulator = simulator
+        self.facts = facts
+        self.faults = faults
+        self.mode = mode
+        self.faulty = {site for fault in faults for site in fault.site.chain}
+        """The sites of the faults, and their callers."""
+        self.unread_gates: dict[Site, Location] = {}
+        """The gates whose conclusion was needed and could not be read, with the step at fault."""
+        self.excused: set[Site] = set()
+        """The jobs that a gate allowed to fail."""
+        self._runs: dict[tuple[str, Occasion], Run] = {}
+
+    def run(self, workflow: Workflow, occasion: Occasion) -> "Run":
+        """The run of a workflow that has the occasion's event among its triggers."""
+        key = workflow.file, occasion
+        if key not in self._runs:
+            self._runs[key] = self.simulator.start(self, workflow, occasion)
+        return self._runs[key]
+
+    def runs(self, workflow: Workflow, occasions: Iterable[Occasion]) -> Iterable["Run"]:
+        """The runs that really start."""
+        runs = (self.run(workflow, each) for each in occasions if each.event in workflow.triggers)
+        return (run for run in runs if run.obstacle is None)
+
+    def touches(self, site: Site) -> bool:
+        """Whether a fault lies in the job or before it."""
+        faulty = self.faulty
+        return bool(faulty) and (site in faulty or not faulty.isdisjoint(site.ancestors))

@@ -1,0 +1,74 @@
+"""Every scenario that one question can tell apart, the plainest first.
+
+The question is simply asked. Each fact that it meets takes its plainest value, and leaves behind
+a scenario with the other value, to be run in its turn. Facts that it never meets cost nothing.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Generic, TypeVar
+
+from matrixaudit.simulation.facts import SOME_FILES, Answers, Facts, Premises
+from matrixaudit.simulation.paths import PathSpace
+
+MAX_SCENARIOS = 600
+"""For one question."""
+MAX_BRANCHES = 60_000
+"""For one audit: the scenarios beyond the first of each question."""
+
+T = TypeVar("T")
+
+
+class Fuel:
+    def __init__(self) -> None:
+        self.left = MAX_BRANCHES
+
+
+class Search(Generic[T]):
+    """Iterate over it for the facts of each scenario, with the answer in that scenario."""
+
+    def __init__(
+        self,
+        question: Callable[[Facts], T],
+        premises: Premises,
+        space: PathSpace,
+        fuel: Fuel,
+        budget: int,
+        pairs: bool,
+    ) -> None:
+        self.gave_up = False
+        """Whether scenarios were left untried, so that finding nothing proves nothing."""
+        self._question, self._premises, self._space = question, premises, space
+        self._fuel, self._budget, self._pairs = fuel, budget, pairs
+        self._files_matter = False
+
+    def __iter__(self) -> Iterator[tuple[Facts, T]]:
+        yield from self._explore(self._premises)
+        if self._pairs and self._files_matter and not self.gave_up:
+            yield from self._explore(self._premises._replace(files=SOME_FILES))
+
+    def first(self) -> tuple[Facts, T] | None:
+        """The plainest scenario in which the answer is true."""
+        return next(((facts, answer) for facts, answer in self if answer), None)
+
+    def _explore(self, premises: Premises) -> Iterator[tuple[Facts, T]]:
+        pending: deque[tuple[Answers, int]] = deque()
+        given = premises.answers
+        while True:
+            facts = Facts(self._space, premises, given)
+            answer = self._question(facts)
+            self._files_matter |= facts.file_questions > 0
+            chosen = dict(facts.chosen)
+            pending.extend((chosen, position) for position in range(len(given), len(chosen)))
+            yield facts, answer
+            if not pending:
+                return
+            self._budget -= 1
+            self._fuel.left -= 1
+            if min(self._budget, self._fuel.left) <= 0:
+                self.gave_up = True
+                return
+            earlier, position = pending.popleft()
+            *kept, (turned, was) = islice(earlier.items(), position + 1)
+            given = {**dict(kept), turned: not was}

@@ -1,0 +1,85 @@
+"""A repository's workflows, ready to be asked questions."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from matrixaudit.config import Config
+from matrixaudit.simulation.facts import Facts, Premises
+from matrixaudit.simulation.identity import repository_name
+from matrixaudit.simulation.occasions import Occasion
+from matrixaudit.simulation.paths import PathSpace
+from matrixaudit.simulation.payloads import Home, Payload
+from matrixaudit.simulation.runs import Run
+from matrixaudit.simulation.scenario import Fault, Mode, Scenario
+from matrixaudit.simulation.search import MAX_SCENARIOS, Fuel, Search
+from matrixaudit.simulation.sites import Site, sites_of
+from matrixaudit.steps import ScriptReader
+from matrixaudit.tree import Tree
+from matrixaudit.unknown import Origin, Unknown, hole
+from matrixaudit.workflows import Catalog, Workflow
+
+T = TypeVar("T")
+
+_ANY_PULL_REQUEST = Premises()
+_OWNER, _NAME, _DEFAULT = (hole(Unknown(n, Origin.SETTING)) for n in ("owner", "name", "default"))
+
+
+class Simulator:
+    def __init__(
+        self, tree: Tree, catalog: Catalog, config: Config, branch: str, default_branch: str
+    ) -> None:
+        self.tree = tree
+        self.workflows = [
+            w for w in catalog.workflows.values() if set(w.triggers) != {"workflow_call"}
+        ]
+        """Those that an event can start."""
+        self.jobs = {workflow.file: sites_of(workflow, catalog) for workflow in self.workflows}
+        """The sites of each workflow's own jobs."""
+        self.sites: list[Site] = [
+            s for jobs in self.jobs.values() for job in jobs for s in job.walk()
+        ]
+        texts = (tree.read(file) or "" for file in catalog.workflows)
+        self.home = Home(config.repository or repository_name(texts), branch, default_branch)
+        self.reader = ScriptReader(tree, config.commands)
+        self.paths = PathSpace(tree)
+        self._fuel = Fuel()
+        self._payloads: dict[tuple[object, ...], Payload] = {}
+
+    def search(
+        self,
+        question: Callable[[Scenario], T],
+        premises: Premises = _ANY_PULL_REQUEST,
+        *,
+        faults: Sequence[Fault] = (),
+        mode: Mode = Mode.EXACT,
+        budget: int = MAX_SCENARIOS,
+        pairs: bool = False,
+    ) -> Search[T]:
+        """With `pairs`, changes of two files are tried after those of one."""
+
+        def ask(facts: Facts) -> T:
+            return question(Scenario(self, facts, faults, mode))
+
+        return Search(ask, premises, self.paths, self._fuel, budget, pairs)
+
+    def start(self, scenario: Scenario, workflow: Workflow, occasion: Occasion) -> Run:
+        is_open, is_one_event = scenario.mode is Mode.OPEN, scenario.facts.premises.is_one_event
+        payload = self.payload(workflow, occasion, is_open=is_open, is_one_event=is_one_event)
+        return Run(scenario, workflow, occasion, payload.__getitem__)
+
+    def payload(
+        self,
+        workflow: Workflow,
+        occasion: Occasion,
+        *,
+        is_open: bool = False,
+        is_one_event: bool = False,
+    ) -> Payload:
+        key = workflow.file, occasion, is_open, is_one_event
+        if key not in self._payloads:
+            home = Home(f"{_OWNER}/{_NAME}", self.home.branch, _DEFAULT) if is_open else self.home
+            # A draft cannot merge, so its run matters only if no new one follows it.
+            is_rerun = "ready_for_review" in workflow.triggers[occasion.event].activities
+            sees_drafts = is_open or is_one_event or not is_rerun
+            self._payloads[key] = Payload(workflow, occasion, home, sees_drafts=sees_drafts)
+        return self._payloads[key]

@@ -1,0 +1,142 @@
+"""Each place at which a job can run: in a triggered workflow, or below a chain of callers."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from matrixaudit.errors import SourceError
+from matrixaudit.steps import RESULTS, GateSteps, gate_steps
+from matrixaudit.workflows import (
+    ONLY_LEG,
+    Catalog,
+    Job,
+    Leg,
+    Workflow,
+    expand,
+    is_computed,
+    scalars_in,
+)
+
+MAX_SITES = 20_000
+"""Below one workflow, with every call followed."""
+_MAX_LEVELS = 10
+
+
+class Site:
+    def __init__(self, job: Job, workflow: Workflow, caller: "Site | None") -> None:
+        self.job = job
+        self.workflow = workflow
+        """The one that is triggered, which need not be the one that holds the job."""
+        self.caller = caller
+        self.chain: tuple[Site, ...] = (*caller.chain, self) if caller else (self,)
+        """Its callers, outermost first, and itself."""
+        self.needs: list[Site] = []
+        self.dependents: list[Site] = []
+        self.callee: Workflow | None = None
+        self.inner: list[Site] = []
+
+    @property
+    def path(self) -> str:
+        """The ids along its chain: `build/compile`."""
+        return "/".join(site.job.id for site in self.chain)
+
+    @cached_property
+    def name(self) -> str:
+        """Its path with its workflow's file: `ci.yml:build/compile`."""
+        return f"{posixpath.basename(self.workflow.file)}:{self.path}"
+
+    def walk(self) -> Iterator["Site"]:
+        yield self
+        for site in self.inner:
+            yield from site.walk()
+
+    def leaves(self) -> Iterator["Site"]:
+        """The jobs that report checks. A caller does so only if its callee cannot be read."""
+        return (site for site in self.walk() if not site.inner)
+
+    @cached_property
+    def ancestors(self) -> tuple["Site", ...]:
+        """The jobs of the same workflow that it needs, directly or not, the nearest first."""
+        found = list(self.needs)
+        seen = set(found)
+        for site in found:
+            found += (need for need in site.needs if need not in seen)
+            seen.update(site.needs)
+        return tuple(found)
+
+    @cached_property
+    def upstream(self) -> frozenset["Site"]:
+        """The leaves that finish before it starts."""
+        before = (ancestor for site in self.chain for ancestor in site.ancestors)
+        return frozenset(leaf for ancestor in before for leaf in ancestor.leaves())
+
+    @cached_property
+    def static_legs(self) -> tuple[Leg, ...] | None:
+        """None if its matrix is computed."""
+        if self.job.matrix is None:
+            return (ONLY_LEG,)
+        return None if is_computed(self.job.matrix) else expand(self.job.matrix.plain()).legs
+
+    @cached_property
+    def has_fixed_name(self) -> bool:
+        """Whether it reports the same one name whether it runs or is skipped."""
+        job = self.job
+        return not (job.uses or job.matrix or (job.name and is_computed(job.name)))
+
+    @cached_property
+    def gate(self) -> GateSteps:
+        return gate_steps(
+            self.job, inputs_hold_results=bool(self.caller and self.caller.is_handed_results)
+        )
+
+    @cached_property
+    def is_handed_results(self) -> bool:
+        return any(RESULTS.search(node.text) for node in self.job.inputs.values())
+
+    @cached_property
+    def can_fail_unaided(self) -> bool:
+        """Whether it can fail in a scenario in which nothing is made to go wrong."""
+        is_opaque_gate = self.is_handed_results and not self.inner
+        is_fallible = self.gate.deciding or is_opaque_gate or self.static_legs is None
+        return bool(is_fallible) or any(site.can_fail_unaided for site in self.inner)
+
+    @cached_property
+    def always_runs(self) -> bool:
+        """Whether it runs whenever the jobs around it start and nothing goes wrong."""
+        return self.job.condition is None and not any(
+            site.job.condition or site.can_fail_unaided for site in self.ancestors
+        )
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The lower-case words of its text, `needs` and the paths of outputs aside."""
+        parts = (node for key, node in self.job.node.mapping.items() if key != "needs")
+        text = " ".join(scalar.text for part in parts for scalar in scalars_in(part)).lower()
+        return frozenset(
+            re.findall(r"[\w-]+", re.sub(r"(?:needs|steps)\.[\w-]+\.outputs", "", text))
+        )
+
+
+def sites_of(workflow: Workflow, catalog: Catalog) -> list[Site]:
+    """The workflow's own jobs, each with the jobs that it calls. Raises `SourceError`."""
+    count = 0
+
+    def place(holder: Workflow, caller: Site | None) -> list[Site]:
+        nonlocal count
+        count += len(holder.jobs)
+        if count > MAX_SITES:
+            raise SourceError(
+                f"with its calls followed it has over {MAX_SITES:,} jobs", workflow.file
+            )
+        sites = {job.id: Site(job, workflow, caller) for job in holder.jobs.values()}
+        for site in sites.values():
+            site.needs = [sites[need] for need in site.job.needs]
+            for need in site.needs:
+                need.dependents.append(site)
+            if site.job.uses and len(site.chain) < _MAX_LEVELS:
+                site.callee = catalog.callee(site.job)
+                site.inner = place(site.callee, site) if site.callee else []
+        return list(sites.values())
+
+    return place(workflow, None)

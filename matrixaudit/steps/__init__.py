@@ -1,0 +1,27 @@
+"""One job's steps in order: conditions, environment, composite actions, models of known actions."""
+
+from matrixaudit.steps.guesses import pick
+from matrixaudit.steps.machine import Machine, machine_of
+from matrixaudit.steps.outcome import Outcome
+from matrixaudit.steps.scripts import ScriptReader
+from matrixaudit.steps.sequence import Sequence, Surroundings, checks_out
+from matrixaudit.steps.settings import is_tolerated, time_limit
+from matrixaudit.steps.verdict import RESULTS, GateSteps, Verdict, gate_steps, verdict_of
+
+__all__ = [
+    "RESULTS",
+    "GateSteps",
+    "Machine",
+    "Outcome",
+    "ScriptReader",
+    "Sequence",
+    "Surroundings",
+    "Verdict",
+    "checks_out",
+    "gate_steps",
+    "is_tolerated",
+    "machine_of",
+    "pick",
+    "time_limit",
+    "verdict_of",
+]

@@ -1,0 +1,53 @@
+"""Actions whose job is to run a command that they are given."""
+
+import re
+from collections.abc import Callable
+
+from matrixaudit.steps.outcome import UNKNOWN_EFFECTS, Outcome
+from matrixaudit.steps.scope import StepScope
+
+# The command line of each, with `{name}` for an input and `{name:default}` for its default.
+# The first input is the one without which the action runs nothing.
+_COMMAND_LINES = {
+    "*/setup-xvfb": "{run}",
+    "*/xvfb-action": "{run}",
+    "actions-rs/cargo": "cargo {command} {args}",
+    "addnab/docker-run-action": "{run}",
+    "borales/actions-yarn": "yarn {cmd}",
+    "burrunan/gradle-cache-action": "gradle {arguments}",
+    "clechasseur/rs-cargo": "cargo {command} {args}",
+    "codspeedhq/action": "{run}",
+    "cross-platform-actions/action": "{run}",
+    "devcontainers/ci": "{runcmd}",
+    "eskatos/gradle-command-action": "gradle {arguments}",
+    "gradle/actions/setup-gradle": "gradle {arguments}",
+    "gradle/gradle-build-action": "gradle {arguments}",
+    "houseabsolute/actions-rust-cross": "cargo {command:build} {args}",
+    "j178/prek-action": "pre-commit run {extra-args:--all-files}",
+    "paambaati/codeclimate-action": "{coveragecommand}",
+    "pre-commit/action": "pre-commit run {extra_args:--all-files}",
+    "reactivecircus/android-emulator-runner": "{script}",
+    "uraimo/run-on-arch-action": "{run}",
+    "vmactions/*": "{run}",
+}
+_INPUT = re.compile(r"\{([\w-]+)(?::([^}]*))?\}")
+_FOLDER_INPUTS = ("working-directory", "build-root-directory", "dir")
+
+
+def _runs(command_line: str) -> Callable[[StepScope], Outcome]:
+    name, default = _INPUT.findall(command_line)[0]
+    is_script = _INPUT.fullmatch(command_line) is not None
+
+    def model(scope: StepScope) -> Outcome:
+        if not scope.input(name, default):
+            return Outcome(UNKNOWN_EFFECTS)
+        text = _INPUT.sub(lambda found: scope.input(found[1], found[2] or ""), command_line)
+        folder = next(filter(None, map(scope.input, _FOLDER_INPUTS)), "")
+        node = scope.step.inputs.get(name, scope.step.node)
+        effects = scope.run(node, text if is_script else text.replace("\n", " "), folder)
+        return Outcome(effects._replace(outputs=UNKNOWN_EFFECTS.outputs))
+
+    return model
+
+
+MODELS = {action: _runs(command_line) for action, command_line in _COMMAND_LINES.items()}

@@ -1,0 +1,173 @@
+"""Actions that tell which files changed. A changed file counts as modified."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from matrixaudit.documents import Node, parse_yaml
+from matrixaudit.errors import AuditError
+from matrixaudit.patterns import Paths, PathSet, path_glob
+from matrixaudit.steps.outcome import NO_EFFECTS, UNKNOWN_EFFECTS, Outcome, unread
+from matrixaudit.steps.scope import StepScope
+from matrixaudit.tree import join
+from matrixaudit.unknown import HOLE, is_known, one_of
+
+Filters = Mapping[str, Paths | None]
+"""By name. None for one that only files added or deleted can match."""
+
+_EITHER = one_of(("false", "true"))
+_CHANGED_FILES_OUTPUT = re.compile(
+    r"(?:(.+?)_)??(?:(any|only)_(?:changed|modified)"
+    r"|(?:all_(?:changed|modified|changed_and_modified)|modified)_files(_count)?)"
+)
+
+
+def _matching(scope: StepScope, paths: Paths | None) -> list[str] | None:
+    files = scope.changed_files()
+    if files is None or paths is None:
+        return None
+    return [file for file in files if scope.file_in(file, paths)]
+
+
+def _truth(value: object) -> str:
+    return _EITHER if value is None else "true" if value else "false"
+
+
+def _names_matched(scope: StepScope, filters: Filters) -> str:
+    found = {name: _matching(scope, paths) for name, paths in filters.items()}
+    if None in found.values():
+        return HOLE
+    return json.dumps([name for name, files in found.items() if files], separators=(",", ":"))
+
+
+def _listing(files: list[str] | None, separator: str, *, as_json: bool) -> str:
+    if files is None:
+        return HOLE
+    return json.dumps(files, ensure_ascii=False) if as_json else separator.join(files)
+
+
+def _read_file(scope: StepScope, path: str) -> str:
+    return scope.sequence.reader.tree.read(join(".", path) or "") or HOLE
+
+
+def _paths_filter(scope: StepScope) -> Outcome:
+    source = scope.input("filters")
+    if "\n" not in source and ":" not in source:
+        source = _read_file(scope, source)
+    filters = _read_filters(source, scope.input("predicate-quantifier", "some"))
+    if filters is None:
+        return unread("the filters cannot be read", scope.step.location)
+    by_output = {name.lower(): paths for name, paths in filters.items()}
+
+    def output(name: str) -> str:
+        if name in by_output:
+            return _truth(_matching(scope, by_output[name]))
+        stem, _, suffix = name.rpartition("_")
+        if stem not in by_output or suffix not in ("count", "files"):
+            return _names_matched(scope, filters) if name == "changes" else ""
+        files = _matching(scope, by_output[stem])
+        if suffix == "count":
+            return HOLE if files is None else str(len(files))
+        style = scope.input("list-files")
+        return _listing(files, "," if style == "csv" else " ", as_json=style == "json")
+
+    return Outcome(NO_EFFECTS, output)
+
+
+@lru_cache(maxsize=256)
+def _read_filters(source: str, quantifier: str) -> Filters | None:
+    """`some` is an OR of all patterns, in which `!docs/**` matches every other file."""
+    try:
+        listed = {name: list(_globs(node)) for name, node in parse_yaml(source, "").mapping.items()}
+        if not listed or not is_known(quantifier):
+            return None
+        return {name: _combined(globs, quantifier) for name, globs in listed.items()}
+    except AuditError:
+        return None
+
+
+def _globs(node: Node) -> Iterator[str]:
+    for item in node.items:
+        if isinstance(item.value, list):
+            yield from _globs(item)
+        elif not item.mapping:
+            yield item.text
+        for statuses, nested in item.mapping.items():
+            yield from _globs(nested) if "modified" in statuses else [HOLE]
+
+
+def _combined(globs: list[str], quantifier: str) -> Paths | None:
+    if not all(map(is_known, globs)):
+        return None
+    wanted = [path_glob(glob) for glob in globs if not glob.startswith("!") or glob[1:2] == "("]
+    negated = [PathSet("none", path_glob(g[1:])) for g in globs if g[:1] == "!" and g[1:2] != "("]
+    if quantifier == "some":
+        return PathSet("any", *wanted, *negated)
+    if quantifier == "every":
+        return PathSet("all", *wanted, *negated)
+    return PathSet("all", PathSet("any", *wanted), *negated)
+
+
+def _changed_files(scope: StepScope) -> Outcome:
+    def given(key: str) -> str:
+        files = scope.input(f"{key}_from_source_file").split()
+        return "\n".join([scope.input(key), *(_read_file(scope, file) for file in files)])
+
+    separators = (scope.input(f"{key}_separator", "\n") for key in ("files", "files_ignore"))
+    filters = _read_groups(given("files"), given("files_ignore"), given("files_yaml"), *separators)
+    if filters is None or scope.input("path", ".") != ".":
+        return Outcome(UNKNOWN_EFFECTS)
+
+    def output(name: str) -> str:
+        if name in ("changed_keys", "modified_keys") and scope.input("matrix") == "true":
+            return _names_matched(scope, {key: paths for key, paths in filters.items() if key})
+        found = _CHANGED_FILES_OUTPUT.fullmatch(name)
+        if found is None or (found[1] or "") not in filters:
+            return HOLE
+        files = _matching(scope, filters[found[1] or ""])
+        if found[2]:
+            return _truth(
+                files and (found[2] == "any" or files == list(scope.changed_files() or ()))
+            )
+        if found[3]:
+            return HOLE if files is None else str(len(files))
+        as_json = "true" in (scope.input("json"), scope.input("matrix"))
+        if files and (scope.input("dir_names") == "true" or as_json):
+            return f'["{HOLE}"]' if as_json else f"./{HOLE}"
+        return _listing(files, scope.input("separator", " "), as_json=as_json)
+
+    return Outcome(NO_EFFECTS, output)
+
+
+@lru_cache(maxsize=256)
+def _read_groups(
+    files: str, ignored: str, groups: str, separator: str, ignored_separator: str
+) -> Filters | None:
+    """The patterns outside any group go by the empty name."""
+    excluded = [f"!{glob.removeprefix('!')}" for glob in _split(ignored, ignored_separator)]
+    try:
+        listed = {key.lower(): list(_globs(v)) for key, v in parse_yaml(groups, "").mapping.items()}
+        listed[""] = _split(files, separator) + excluded
+        return (
+            {name: _selection(globs) for name, globs in listed.items()}
+            if is_known(groups)
+            else None
+        )
+    except AuditError:
+        return None
+
+
+def _split(text: str, separator: str) -> list[str]:
+    globs = (glob.strip() for line in text.splitlines() for glob in line.split(separator))
+    return [glob for glob in globs if glob and not glob.startswith("#")]
+
+
+def _selection(globs: list[str]) -> Paths | None:
+    """A folder's name stands for its files too, and only exclusions mean everything else."""
+    folders = [f"{glob.rstrip('/')}/**" for glob in globs if "*" not in glob]
+    everything = ["**"] * all(glob.startswith("!") for glob in globs)
+    return _combined([*everything, *globs, *folders], "some-with-excludes")
+
+
+MODELS = {"*/paths-filter": _paths_filter, "*/changed-files": _changed_files}

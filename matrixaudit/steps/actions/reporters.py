@@ -1,0 +1,89 @@
+"""Actions that pass a verdict on other jobs, or post one under a name of their own."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from matrixaudit.shell.result import Doubt
+from matrixaudit.steps.outcome import NO_EFFECTS, UNKNOWN_EFFECTS, Outcome
+from matrixaudit.steps.scope import StepScope
+from matrixaudit.steps.statuses import posted_by_code
+from matrixaudit.tree import join
+from matrixaudit.unknown import alternatives, is_known
+
+# The input that holds the name, and its default.
+_POSTERS = {
+    "*/github-status-action": ("context", "default"),
+    "*/github-status-action-v2": ("context", "default"),
+    "*/set-commit-status-action": ("context", "default"),
+    "dorny/test-reporter": ("name", ""),
+    "enricomi/publish-unit-test-result-action": ("check_name", "Test Results"),
+    "louisbrunner/checks-action": ("name", ""),
+    "mikepenz/action-junit-report": ("check_name", "JUnit Test Report"),
+    "ouzi-dev/commit-status-updater": ("name", "GithubActions - Commit Status"),
+}
+_FAILURE = re.compile(r"setFailed|\bthrow\b|process\.exit")
+_BRANCHING = re.compile(r"\b(?:if|for|while|switch|catch|function)\b|=>|&&|\|\||\?")
+_REQUIRED_FILE = re.compile(
+    r"""(?:require|import)\(\s*['"`](?:\$\{[^}]*\}|/workspace|\.)/([^'"`]+)"""
+)
+
+
+def _alls_green(scope: StepScope) -> Outcome:
+    may_skip, may_fail = (
+        _job_list(scope.input(key)) for key in ("allowed-skips", "allowed-failures")
+    )
+    jobs = _parsed(scope.input("jobs"))
+    if not isinstance(jobs, dict) or not all(map(is_known, may_skip | may_fail)):
+        return Outcome(UNKNOWN_EFFECTS)
+    passes: set[bool | None] = set()
+    for job, state in jobs.items():
+        if job in may_skip or job not in may_fail:
+            accepted = {"success", "skipped"} if job in may_skip else {"success"}
+            results = alternatives(str(state.get("result"))) if isinstance(state, dict) else None
+            answers = {result in accepted for result in results or ()}
+            passes.add(answers.pop() if len(answers) == 1 else None)
+    status = 1 if False in passes or not jobs else None if None in passes else 0
+    return Outcome(UNKNOWN_EFFECTS._replace(status=status), excused=may_fail - may_skip)
+
+
+def _job_list(text: str) -> frozenset[str]:
+    listed = _parsed(text)
+    names = listed if isinstance(listed, list | dict) else text.split(",")
+    return frozenset(str(name).strip() for name in names)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _github_script(scope: StepScope) -> Outcome:
+    code, tree = scope.input("script"), scope.sequence.reader.tree
+    paths = [join(".", name) or "" for name in _REQUIRED_FILE.findall(code)]
+    code = "\n".join([code, *(tree.read(p) or tree.read(f"{p}.js") or "" for p in paths)])
+    effects = UNKNOWN_EFFECTS
+    if not paths and not _FAILURE.search(code):
+        effects = effects._replace(status=0)
+    elif not paths and not _BRANCHING.search(re.sub(r"'[^'\n]*'|\"[^\"\n]*\"|`[^`]*`", "", code)):
+        effects = effects._replace(status=1)
+    if re.search(r"\bexec(?:\.exec|Sync)\(", code):
+        doubt = Doubt("what the JavaScript runs is not known", (scope.step.location,), code)
+        effects = effects._replace(doubts=(doubt,))
+    return Outcome(effects, statuses=posted_by_code(code))
+
+
+def _posts(name: str, default: str) -> Callable[[StepScope], Outcome]:
+    return lambda scope: Outcome(
+        NO_EFFECTS._replace(outputs=UNKNOWN_EFFECTS.outputs), statuses=(scope.input(name, default),)
+    )
+
+
+MODELS = {
+    **{action: _posts(*naming) for action, naming in _POSTERS.items()},
+    "*/alls-green": _alls_green,
+    "actions/github-script": _github_script,
+}

@@ -1,0 +1,95 @@
+"""Actions that retry or wait, and the time that they allow."""
+
+import math
+
+from matrixaudit.expressions import to_number
+from matrixaudit.shell.command import Limit, Scope
+from matrixaudit.shell.cost import FREE, Term
+from matrixaudit.shell.result import Bound, Effects
+from matrixaudit.steps.outcome import UNKNOWN_EFFECTS, Outcome
+from matrixaudit.steps.scope import StepScope
+
+
+def _number(scope: StepScope, name: str, default: float = 0) -> float:
+    """Infinite if it cannot be read."""
+    value = to_number(scope.input(name, str(default)))
+    return value if value >= 0 else math.inf
+
+
+def _command(scope: StepScope, folder: str = "") -> Effects:
+    node = scope.step.inputs.get("command")
+    return scope.run(node, folder=folder) if node else UNKNOWN_EFFECTS
+
+
+def _limited(effects: Effects, limit: Limit, scope: StepScope) -> Effects:
+    """`effects` under a limit that replaces their own time."""
+    trace = (scope.step.location,)
+    bounds = tuple(b._replace(cap=min(b.cap or math.inf, limit.seconds)) for b in effects.bounds)
+    if not math.isfinite(limit.total):
+        return effects._replace(bounds=bounds, cost=FREE, longest_loop=0)
+    cost = FREE.plus(Term(limit, trace))
+    return effects._replace(bounds=(*bounds, Bound(limit, trace)), cost=cost, longest_loop=0)
+
+
+def _retry(scope: StepScope) -> Outcome:
+    seconds = _number(scope, "timeout_minutes") * 60 or _number(scope, "timeout_seconds")
+    attempts = 1 if scope.input("retry_on") == "error" else _number(scope, "max_attempts", 3)
+    if not seconds or not math.isfinite(attempts):
+        seconds, attempts = math.inf, 1
+    limit = Limit(
+        Scope.RUN,
+        "the retry action's timeout",
+        seconds,
+        int(attempts),
+        waits=attempts * _number(scope, "retry_wait_seconds", 10),
+        loses="the later attempts",
+        remedy="timeout_seconds: {seconds}",
+    )
+    effects = _limited(_command(scope), limit, scope)
+    return Outcome(effects._replace(outputs=UNKNOWN_EFFECTS.outputs))
+
+
+def _wretry(scope: StepScope) -> Outcome:
+    effects = _command(scope, scope.input("current_path"))._replace(outputs=UNKNOWN_EFFECTS.outputs)
+    if seconds := _number(scope, "time_out") / 1000:
+        limit = Limit(
+            Scope.RUN, "the retry action's time_out", seconds, remedy="time_out: {seconds}000"
+        )
+        return Outcome(_limited(effects, limit, scope))
+    attempts = _number(scope, "attempt_limit", 2)
+    terms = effects.cost.since(FREE, attempts if math.isfinite(attempts) else 1)
+    return Outcome(effects._replace(cost=FREE.plus(*terms)))
+
+
+def _endless(scope: StepScope, label: str) -> Outcome:
+    limit = Limit(Scope.ENDLESS, label)
+    return Outcome(UNKNOWN_EFFECTS._replace(bounds=(Bound(limit, (scope.step.location,)),)))
+
+
+def _tmate(scope: StepScope) -> Outcome:
+    # Behind a condition it is a debugging aid that somebody switches on in order to use it.
+    if scope.step.condition or scope.input("detached") == "true":
+        return Outcome(UNKNOWN_EFFECTS)
+    return _endless(scope, "a tmate session")
+
+
+def _cypress(scope: StepScope) -> Outcome:
+    addresses = [part for part in scope.input("wait-on").split(",") if "://" in part]
+    seconds = _number(scope, "wait-on-timeout", 60)
+    effects = _command(scope, scope.input("working-directory"))
+    if not addresses or not math.isfinite(seconds):
+        return Outcome(effects)
+    remedy = "wait-on-timeout: {seconds}"
+    limit = Limit(Scope.RUN, "wait-on-timeout", seconds, len(addresses), remedy=remedy)
+    trace = (scope.step.location,)
+    bounds, cost = (*effects.bounds, Bound(limit, trace)), effects.cost.plus(Term(limit, trace))
+    return Outcome(effects._replace(bounds=bounds, cost=cost))
+
+
+MODELS = {
+    **dict.fromkeys(("nick-fields/retry", "nick-invision/retry", "step-security/retry"), _retry),
+    **dict.fromkeys(("wandalen/wretry.action", "wandalen/wretry.action/main"), _wretry),
+    "cypress-io/github-action": _cypress,
+    "lewagon/wait-on-check-action": lambda scope: _endless(scope, "the wait for other checks"),
+    "mxschmitt/action-tmate": _tmate,
+}

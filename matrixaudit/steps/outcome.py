@@ -1,0 +1,51 @@
+"""What a step does, whether it runs a script or uses an action."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from matrixaudit.findings import Location
+from matrixaudit.shell.cost import FREE
+from matrixaudit.shell.result import Doubt, Effects
+from matrixaudit.unknown import HOLE
+
+NO_EFFECTS = Effects()
+UNKNOWN_EFFECTS = Effects(status=None, outputs={"*": HOLE})
+
+
+class Outcome(NamedTuple):
+    effects: Effects = NO_EFFECTS
+    read_output: Callable[[str], str] | None = None
+    """Replaces `effects.outputs` where working one output out should not work out the rest."""
+    statuses: tuple[str, ...] = ()
+    """The contexts under which it posts a commit status or a check."""
+    excused: frozenset[str] = frozenset()
+    """The needed jobs whose failure it allows on purpose."""
+
+    def output(self, name: str) -> str:
+        if self.read_output:
+            return self.read_output(name)
+        outputs = self.effects.outputs
+        return outputs.get(name, outputs.get("*", ""))
+
+
+def unread(reason: str, location: Location, text: str = "") -> Outcome:
+    """A step that runs something of the repository's that cannot be followed."""
+    return Outcome(UNKNOWN_EFFECTS._replace(doubts=(Doubt(reason, (location,), text),)))
+
+
+def in_turn(parts: Iterable[Effects], via: Location) -> Effects:
+    """The effects of running `parts` one after another, each reached by way of `via`."""
+    total = NO_EFFECTS
+    for part in parts:
+        terms = (term._replace(trace=(via, *term.trace)) for term in part.cost.since(FREE))
+        total = Effects(
+            status=total.status or (part.status if part.status != 0 else total.status),
+            exports={**total.exports, **part.exports},
+            commands=total.commands
+            + tuple(c._replace(trace=(via, *c.trace)) for c in part.commands),
+            bounds=total.bounds + tuple(b._replace(trace=(via, *b.trace)) for b in part.bounds),
+            cost=total.cost.plus(*terms),
+            longest_loop=max(total.longest_loop, part.longest_loop),
+            doubts=total.doubts + tuple(d._replace(trace=(via, *d.trace)) for d in part.doubts),
+        )
+    return total

@@ -1,0 +1,145 @@
+"""What one step sees: expression contexts, and the environment of its script."""
+
+import posixpath
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from matrixaudit.documents import Node
+from matrixaudit.expressions import Lazy, Test, Value, to_text
+from matrixaudit.patterns import Paths
+from matrixaudit.shell.command import WORKSPACE
+from matrixaudit.shell.result import Effects, Script
+from matrixaudit.steps.guesses import as_fact
+from matrixaudit.unknown import HOLE, Origin, Unknown, hole
+from matrixaudit.workflows import Step, text_of
+
+if TYPE_CHECKING:
+    from matrixaudit.steps.sequence import Sequence
+
+_RUNNER_SYSTEMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+_FIXED_VARIABLES = {"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "/dev/null"}
+
+
+class StepScope:
+    """Serves as the `Scope` of the step's expressions and the `Host` of its script."""
+
+    def __init__(self, sequence: "Sequence", index: int, *, sees_own_env: bool = True) -> None:
+        self.sequence = sequence
+        self.index = index
+        has_own = sees_own_env and index < len(sequence.steps)
+        self._own_env: Mapping[str, Node] = sequence.steps[index].env if has_own else {}
+
+    @property
+    def step(self) -> Step:
+        return self.sequence.steps[self.index]
+
+    @property
+    def name(self) -> str:
+        return f"{self.sequence.name}.{self.step.id or self.index + 1}"
+
+    def input(self, name: str, default: str = "") -> str:
+        """One of the step's `with`."""
+        return text_of(self.step.inputs.get(name), self).strip() or default
+
+    def context(self, name: str) -> Value:
+        if name in self.sequence.overrides:
+            return self.sequence.overrides[name]
+        match name:
+            case "steps":
+                return self.sequence.steps_context(self.index)
+            case "env":
+                return Lazy(self._env_property, whole=HOLE)
+            case "runner":
+                return Lazy(self._runner_property, whole=HOLE)
+            case "job":
+                return Lazy(lambda key: "success" if key == "status" else HOLE, whole=HOLE)
+        return self.sequence.surroundings.context(name)
+
+    def status(self, function: str) -> bool:
+        return function == "success"
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
+        return self.sequence.surroundings.decide(subject, test, operand)
+
+    def changed_files(self) -> tuple[str, ...] | None:
+        return self.sequence.surroundings.changed_files()
+
+    def file_in(self, file: str, paths: Paths) -> bool:
+        return self.sequence.surroundings.file_in(file, paths)
+
+    def variable(self, name: str) -> str | None:
+        sequence = self.sequence
+        if name in self._own_env:
+            return text_of(self._own_env[name], StepScope(sequence, self.index, sees_own_env=False))
+        if name in self._exports:
+            return as_fact(self._exports[name], f"{sequence.name}.env.{name}", self)
+        if name in sequence.env:
+            return text_of(sequence.env[name], sequence.surroundings)
+        if sequence.caller and name in sequence.caller.variables:
+            return sequence.caller.variable(name)
+        prefix, _, key = name.lower().partition("_")
+        context = self.context(prefix) if prefix in ("github", "runner") else None
+        if name in _FIXED_VARIABLES or not isinstance(context, Mapping):
+            return _FIXED_VARIABLES.get(name)
+        return None if (value := context[key]) is None else to_text(value)
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        """The names that the workflow puts into the step's environment."""
+        caller = self.sequence.caller
+        inherited = caller.variables if caller else self.sequence.env
+        return frozenset((*inherited, *self._exports, *self._own_env))
+
+    def run(self, node: Node, text: str | None = None, folder: str = "") -> Effects:
+        """Walk the script that `node` holds, or `text` as if it stood there."""
+        step, sequence = self.step, self.sequence
+        folder = folder or text_of(step.working_directory if step.run else None, self)
+        script = Script(
+            text_of(node, self) if text is None else text,
+            node.location._replace(line=node.first_text_line, column=1),
+            keeps_lines=node.style == "|",
+            cwd=posixpath.normpath(posixpath.join(WORKSPACE, folder)),
+            root=sequence.root,
+            variables=self.variables,
+            open_environment=self._may_have_strays or not sequence.surroundings.machine.is_hosted,
+        )
+        shell = text_of(step.shell, self) if step.run else self.input("shell", "bash")
+        if not shell and sequence.surroundings.machine.os == "windows":
+            shell = "pwsh"
+        return sequence.reader.read(script, shell, self)
+
+    @cached_property
+    def _exports(self) -> dict[str, str]:
+        return self.sequence.exports(self.index)
+
+    @property
+    def _may_have_strays(self) -> bool:
+        """Whether something that we cannot read may have exported variables."""
+        caller = self.sequence.caller
+        return (
+            self.sequence.first_stranger < self.index
+            or "*" in self._exports
+            or (caller is not None and caller._may_have_strays)
+        )
+
+    def _env_property(self, key: str) -> Value:
+        for names in (self._own_env, self.variables):
+            for name in names:
+                if name.lower() == key:
+                    return self.variable(name)
+        return hole(Unknown(f"{self.sequence.name}.env.{key}")) if self._may_have_strays else None
+
+    def _runner_property(self, key: str) -> Value:
+        machine = self.sequence.surroundings.machine
+        known = {
+            "os": _RUNNER_SYSTEMS.get(machine.os or ""),
+            "arch": machine.arch and machine.arch.upper(),
+            "environment": machine.is_hosted and "github-hosted",
+            "temp": "/tmp/runner",
+        }
+        if key == "debug":
+            return None
+        options = tuple(_RUNNER_SYSTEMS.values()) if key == "os" else ()
+        unknown = Unknown(f"{self.sequence.name}.runner.{key}", Origin.SETTING, options)
+        return known.get(key) or hole(unknown)

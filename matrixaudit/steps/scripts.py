@@ -1,0 +1,91 @@
+"""A step's script, in whatever shell, to its effects."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+from matrixaudit.config import CommandLimit
+from matrixaudit.expressions import Test
+from matrixaudit.memo import Memo
+from matrixaudit.patterns import Paths
+from matrixaudit.shell.result import Doubt, Effects, Host, Script
+from matrixaudit.shell.walk import walk
+from matrixaudit.steps.outcome import UNKNOWN_EFFECTS, unread
+from matrixaudit.tree import Tree
+from matrixaudit.unknown import Unknown, display, is_known
+
+Question = tuple[Any, ...]
+"""The name of one of `Host`'s methods, and its arguments."""
+
+_POSIX = re.compile(r"\b(?:ba|z|da|a)?sh(?:\.exe)?\b|\b(?:msys2|wsl-bash|cygwin)\b")
+_WINDOWS = re.compile(r"(?:pwsh|powershell|cmd)\b")
+_PLAIN_LINE = re.compile(r"(?!\s*(?:[A-Z][a-z]+-[A-Z]|(?:if|for|set|rem|exit)\b))[^$%(){}`@\[\]]*")
+
+
+class ScriptReader:
+    """Walks each script once for each set of answers that it asks of its scenario."""
+
+    def __init__(self, tree: Tree, limits: Sequence[CommandLimit]) -> None:
+        self.tree = tree
+        self._limits = limits
+        self._walks: Memo[Question, Effects] = Memo()
+
+    def read(self, script: Script, shell: str, host: Host) -> Effects:
+        """`shell` is the step's `shell`, or empty for the default of a POSIX runner."""
+        if _WINDOWS.match(shell):
+            return self._plain_lines(script, shell, host)
+        if shell and is_known(shell) and not _POSIX.search(shell):
+            reason = f"a script for '{display(shell)}' is not read"
+            return unread(reason, script.start, script.text).effects
+        return self._walk(script._replace(options=_options(shell)), host)
+
+    def _plain_lines(self, script: Script, shell: str, host: Host) -> Effects:
+        """A line with no syntax of its own runs the same program in any shell."""
+        lines = re.sub(r"[`^]\n", " ", script.text).replace("\\", "/").split("\n")
+        plain = [line if _PLAIN_LINE.fullmatch(line) else "" for line in lines]
+        effects = self._walk(script._replace(text="\n".join(plain), options=frozenset()), host)
+        if plain == lines:
+            return effects
+        rest = "\n".join(line for line, kept in zip(lines, plain, strict=True) if not kept)
+        doubt = Doubt(
+            f"only the plain lines of a {shell.split()[0]} script are read", (script.start,), rest
+        )
+        return effects._replace(
+            status=None,
+            outputs=UNKNOWN_EFFECTS.outputs,
+            exports=UNKNOWN_EFFECTS.outputs if "GITHUB_ENV" in rest else {},
+            doubts=(*effects.doubts, doubt),
+        )
+
+    def _walk(self, script: Script, host: Host) -> Effects:
+        return self._walks.recall(
+            script,
+            lambda question: getattr(host, question[0])(*question[1:]),
+            lambda ask: walk(script, _Asking(ask), self.tree, self._limits),
+        )
+
+
+def _options(shell: str) -> frozenset[str]:
+    if "{0}" not in shell:
+        return frozenset({"errexit", "pipefail"} if shell == "bash" else {"errexit"})
+    patterns = {"errexit": r" -[a-z]*e|errexit", "pipefail": "pipefail"}
+    return frozenset(name for name, pattern in patterns.items() if re.search(pattern, shell))
+
+
+class _Asking:
+    """A host that turns each call into a question for the memo."""
+
+    def __init__(self, ask: Callable[[Question], Any]) -> None:
+        self._ask = ask
+
+    def variable(self, name: str) -> str | None:
+        return cast("str | None", self._ask(("variable", name)))
+
+    def changed_files(self) -> tuple[str, ...] | None:
+        return cast("tuple[str, ...] | None", self._ask(("changed_files",)))
+
+    def file_in(self, file: str, paths: Paths) -> bool:
+        return bool(self._ask(("file_in", file, paths)))
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
+        return bool(self._ask(("decide", subject, test, operand)))

@@ -1,0 +1,166 @@
+"""The steps of one job or composite action. A step is worked out only when it is asked about."""
+
+import posixpath
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Protocol
+
+from matrixaudit.documents import Node
+from matrixaudit.expressions import ExpressionError, Lazy, Scope, Value, holds
+from matrixaudit.patterns import Paths
+from matrixaudit.shell.command import WORKSPACE
+from matrixaudit.steps import actions
+from matrixaudit.steps.guesses import as_fact
+from matrixaudit.steps.machine import Machine
+from matrixaudit.steps.outcome import Outcome
+from matrixaudit.steps.scope import StepScope
+from matrixaudit.steps.scripts import ScriptReader
+from matrixaudit.steps.settings import is_tolerated
+from matrixaudit.steps.statuses import posted_by_commands
+from matrixaudit.tree import Tree, join
+from matrixaudit.unknown import HOLE, is_known
+from matrixaudit.workflows import Step, local_path, text_of
+
+_ELSEWHERE = "/elsewhere"
+
+
+class Surroundings(Scope, Protocol):
+    """A job's leg, as its steps see it."""
+
+    @property
+    def machine(self) -> Machine: ...
+
+    def changed_files(self) -> tuple[str, ...] | None: ...
+
+    def file_in(self, file: str, paths: Paths) -> bool: ...
+
+
+class Sequence:
+    def __init__(
+        self,
+        steps: tuple[Step, ...],
+        env: Mapping[str, Node],
+        surroundings: Surroundings,
+        reader: ScriptReader,
+        name: str,
+    ) -> None:
+        self.steps = steps
+        self.env = env
+        self.surroundings = surroundings
+        self.reader = reader
+        self.name = name
+        """What the names of the unknown values that arise here start with."""
+        self.caller: StepScope | None = None
+        """The step that uses this composite action."""
+        self.overrides: Mapping[str, Value] = {}
+        """The contexts that differ inside a composite action."""
+        self.nested_steps = 0
+        self._outcomes: dict[int, Outcome | None] = {}
+
+    def scope(self, index: int) -> StepScope:
+        """What the step at `index` sees. One past the last is for the outputs of the whole."""
+        return StepScope(self, index)
+
+    def inside(self, caller: StepScope, steps: tuple[Step, ...]) -> "Sequence":
+        """The steps of the composite action that `caller` uses."""
+        inner = Sequence(steps, {}, self.surroundings, self.reader, caller.name)
+        inner.caller = caller
+        return inner
+
+    def runs(self, index: int) -> bool:
+        condition = self.steps[index].condition
+        try:
+            return condition is None or holds(condition.expression, self.scope(index))
+        except ExpressionError:
+            return True
+
+    def outcome(self, index: int) -> Outcome | None:
+        """None if the step is skipped."""
+        if index not in self._outcomes:
+            self._outcomes[index] = self._run(index) if self.runs(index) else None
+        return self._outcomes[index]
+
+    def _run(self, index: int) -> Outcome:
+        step, scope = self.steps[index], self.scope(index)
+        if step.run is None:
+            return actions.use(scope) if step.uses else Outcome()
+        effects = scope.run(step.run)
+        return Outcome(effects, statuses=posted_by_commands(effects, self.reader.tree))
+
+    def steps_context(self, before: int) -> Value:
+        ids = {step.id: index for index, step in enumerate(self.steps[:before]) if step.id}
+        return Lazy(lambda key: self._step_context(ids[key]) if key in ids else None, whole=HOLE)
+
+    def _step_context(self, index: int) -> Value:
+        def output(name: str) -> Value:
+            outcome, scope = self.outcome(index), self.scope(index)
+            return outcome and as_fact(outcome.output(name), f"{scope.name}.{name}", scope)
+
+        def read(key: str) -> Value:
+            if key == "outputs":
+                return Lazy(output, whole=HOLE)
+            outcome = self.outcome(index)
+            if outcome is None or not outcome.effects.status:
+                return "success" if outcome else "skipped"
+            tolerated = is_tolerated(self.steps[index].continue_on_error, self.scope(index))
+            return "success" if tolerated and key == "conclusion" else "failure"
+
+        return Lazy(read, whole=HOLE)
+
+    def exports(self, before: int) -> dict[str, str]:
+        """What the steps before an index have added to the environment."""
+        exported: dict[str, str] = {}
+        for index in self._exporters:
+            if index < before and (outcome := self.outcome(index)):
+                exported |= outcome.effects.exports
+        return exported
+
+    @cached_property
+    def _exporters(self) -> list[int]:
+        tree = self.reader.tree
+        return [index for index, step in enumerate(self.steps) if _may_export(step, tree)]
+
+    @cached_property
+    def first_stranger(self) -> int:
+        """The index of the first action that may set variables which we cannot know."""
+        strangers = (i for i, step in enumerate(self.steps) if actions.is_stranger(step))
+        return next(strangers, len(self.steps))
+
+    @cached_property
+    def root(self) -> str:
+        """Where the repository is checked out. A job with no checkout is given the benefit."""
+        if self.caller:
+            return self.caller.sequence.root
+        root = WORKSPACE
+        for step in filter(checks_out, self.steps):
+            path = text_of(step.inputs.get("path"), self.surroundings)
+            folder = posixpath.normpath(posixpath.join(WORKSPACE, path))
+            if self._is_own(step):
+                return folder if is_known(folder) else WORKSPACE
+            if folder == WORKSPACE:
+                root = _ELSEWHERE
+        return root
+
+    def _is_own(self, checkout: Step) -> bool:
+        """Whether a checkout is of the audited repository, as far as can be told."""
+        repository = checkout.inputs.get("repository")
+        if repository is None or "github." in repository.text:
+            return True
+        github = self.surroundings.context("github")
+        own = github["repository"] if isinstance(github, Mapping) else None
+        name = text_of(repository, self.surroundings)
+        return not is_known(name) or not name or name == own
+
+
+def checks_out(step: Step) -> bool:
+    return step.action.endswith(("/checkout", "/checkout-action"))
+
+
+def _may_export(step: Step, tree: Tree) -> bool:
+    """Whether a step, or a file that it names, mentions the file of exports."""
+    if step.run is None:
+        return local_path(step.uses) is not None
+    words = {word.strip("\"'") for word in step.run.text.split() if "." in word}
+    files = (join(".", word.rpartition("}/")[2]) for word in words)
+    texts = (tree.read(file) or "" for file in files if file and file.endswith((".sh", ".py")))
+    return any("GITHUB_ENV" in text for text in (step.run.text, *texts))
