@@ -17,9 +17,14 @@ MAX_MATCH_SECONDS = 0.25
 MAX_REPEAT = 1000
 MAX_LENGTH = 10_000
 MAX_EXPRESSION_LENGTH = 100_000
-_FILTER_TOKEN = re.compile(r"\\.|\[[^\[\]]+\]|\*\*/|\*+|.", re.DOTALL)
+_FILTER_TOKEN = re.compile(r"\\.|\[[^\[\]]+\]|\*\*/|\*+|(?<=.)[?+]+|.", re.DOTALL)
 _GLOB_TOKEN = re.compile(r"\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*+\]|\*\*/|\*+|[?*+@!]\(|.", re.DOTALL)
 _POSIX_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*+\]|.", re.DOTALL)
+_EXPRESSION_TOKEN = re.compile(
+    r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*+\]?|\(\?[ims-]*\)|(?P<open>\()(?P<exotic>\?(?![=!<>]|P[<=]|[ims-]*:))?"
+    r"|\{(?P<count>[0-9]{1,18})|.",
+    re.DOTALL,
+)
 
 
 class PatternError(AuditError):
@@ -104,22 +109,30 @@ def last_match_wins(sources: Iterable[str], language: Callable[[str], Pattern]) 
 def _compile(expression: str) -> "regex.Pattern[str] | None":
     import regex
 
-    # The engine unrolls counted repeats, so nested ones would exhaust memory.
-    of_groups = of_characters = 1
-    for repeated, count in re.findall(r"(?<=([^\\]))\{(\d{1,18})", expression):
-        if repeated.isalnum() or repeated in "].":
-            of_characters = max(of_characters, int(count))
-        else:
-            of_groups *= max(1, int(count))
-    if (
-        of_groups * of_characters > MAX_REPEAT
-        or of_groups * len(expression) > MAX_EXPRESSION_LENGTH
-    ):
+    if len(expression) > MAX_EXPRESSION_LENGTH or not _is_affordable(expression):
         return None
     try:
         return regex.compile(expression, regex.DOTALL)
     except (regex.error, RecursionError, OverflowError, ValueError, KeyError):
         return None
+
+
+def _is_affordable(expression: str) -> bool:
+    """The engine unrolls `+` and `{n}`, so nested ones would exhaust memory, as recursion would."""
+    starts = []
+    size = last = 0
+    for token in _EXPRESSION_TOKEN.finditer(expression):
+        if token["exotic"]:
+            return False
+        if token["open"]:
+            starts.append(size)
+        elif token[0] == ")" and starts:
+            last = size - starts.pop()
+        elif token[0] == "+" or token["count"]:
+            size += last * int(token["count"] or 1)
+        elif not token[0].startswith("("):
+            size, last = size + 1, 1
+    return size <= 2 * len(expression) + MAX_REPEAT
 
 
 @lru_cache(maxsize=4096)
@@ -131,8 +144,9 @@ def filter_glob(source: str) -> Pattern:
             pieces.append("(?:.*/)?")
         elif token.startswith("*"):
             pieces.append("[^/]*" if token == "*" else ".*")
-        elif token in "?+" and pieces:
-            pieces[-1] = f"(?:{pieces[-1]}){token}"
+        elif token[0] in "?+" and pieces:
+            repeat = token[0] if len(set(token)) == 1 else "*"
+            pieces[-1] = f"(?:{pieces[-1]}){repeat}"
         elif len(token) > 2:
             pieces.append("[" + re.escape(token[1:-1]).replace("\\-", "-") + "]")
         else:

@@ -68,7 +68,8 @@ CASES = {
     "nested unknown keys": (named("env[" * 45 + "env" + "]" * 45), "accepted"),
     "doubling text": (named("toJSON(" * 45 + "'a'" + ")" * 45), "more text"),
     "many long texts": (named("toJSON(" * 16 + "'a'" + ")" * 16, 10_000), "more text"),
-    "backtracking glob": (filtered("a+?+?+?+?+[bc]"), "too long to match"),
+    "backtracking glob": (filtered("*a?+" * 60 + "[bc]"), "too long to match"),
+    "stacked repeats": (filtered("a" + "+" * 5000), "accepted"),
     "long glob": (filtered("[" * 1_000_000), "longer than"),
 }
 
