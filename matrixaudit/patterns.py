@@ -6,6 +6,7 @@ Patterns come from the audited repository, so matching is cut off rather than le
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from matrixaudit.errors import AuditError
@@ -85,24 +86,19 @@ class PathSet:
 Paths = Pattern | PathSet
 
 
-class _Ordered(PathSet):
-    """Of its members, the last that matches decides."""
-
-    __slots__ = ("_verdicts",)
-
-    def __init__(self, verdicts: list[tuple[Pattern, bool]]) -> None:
-        super().__init__("any", *(pattern for pattern, _ in verdicts))
-        self._verdicts = verdicts[::-1]
-
-    def matches(self, path: str) -> bool:
-        return next(
-            (verdict for pattern, verdict in self._verdicts if pattern.matches(path)), False
-        )
-
-
 def last_match_wins(sources: Iterable[str], language: Callable[[str], Pattern]) -> PathSet:
     """What a list of patterns includes, where a later `!pattern` takes back an earlier one."""
-    return _Ordered([(language(s.removeprefix("!")), not s.startswith("!")) for s in sources])
+    runs = groupby(sources, key=lambda source: source.startswith("!"))
+    return _included([(no, [language(s.removeprefix("!")) for s in run]) for no, run in runs])
+
+
+def _included(runs: list[tuple[bool, list[Pattern]]]) -> PathSet:
+    """By halves, so that a long list of alternating patterns nests only a few sets deep."""
+    if len(runs) <= 1:
+        return PathSet("any", *(p for negated, run in runs if not negated for p in run))
+    earlier, later = runs[: len(runs) // 2], runs[len(runs) // 2 :]
+    taken_back = PathSet("none", *(p for negated, run in later if negated for p in run))
+    return PathSet("any", PathSet("all", _included(earlier), taken_back), _included(later))
 
 
 @lru_cache(maxsize=4096)
