@@ -87,13 +87,15 @@ def fits(shell: "Shell", text: str, pattern: Pattern) -> Truth:
     """Whether `text` matches, asking the scenario if it is the name of a changed file."""
     if not is_known(pattern.source):
         return None
+    shell.spend()
     try:
         if is_known(text):
             return pattern.matches(text)
         if is_changed_file(text):
             return shell.host.file_in(text, pattern)
         answers = {pattern.matches(option) for option in alternatives(text) or ()}
-    except PatternError:
+    except PatternError as error:
+        shell.doubt(str(error))
         return None
     return answers.pop() if len(answers) == 1 else None
 

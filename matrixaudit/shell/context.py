@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from matrixaudit.config import CommandLimit
@@ -32,7 +33,9 @@ if TYPE_CHECKING:
     from matrixaudit.shell.interpreter import Shell
 
 MAX_COMMANDS = 20_000
-PATIENCE = 1000
+MAX_SECONDS = 4
+"""A backstop against costly patterns and the like. Real scripts run out of commands long before."""
+PATIENCE = 500
 """The commands after which a walk stops working through data, and only looks for what is run."""
 MAX_DATA_LENGTH = 32_000
 MAX_CALL_DEPTH = 24
@@ -52,7 +55,7 @@ _UNDECIDED = (Origin.SETTING, Origin.FILE, Origin.CLOCK)
 
 
 class ExhaustedError(Exception):
-    """The script needs more commands than a walk may spend."""
+    """The script needs more commands or time than a walk may spend."""
 
 
 class Context:
@@ -64,6 +67,7 @@ class Context:
         self.depth = 0
         self.spent = 0
         self.patience = PATIENCE
+        self._deadline = time.monotonic() + MAX_SECONDS
 
         self.sink: str | None = None
         """The file that standard output goes to; None where nothing reads it."""
@@ -82,6 +86,8 @@ class Context:
         """The cost of each background job that has not been waited for."""
 
         self.commands: dict[tuple[object, ...], Command] = {}
+        self.idle_scripts: set[str] = set()
+        """Those that started no program and took no time."""
         self.bounds: dict[Bound, None] = {}
         self.doubts: dict[Doubt, None] = {}
         self.comparisons: list[Comparison] = []
@@ -90,7 +96,7 @@ class Context:
         self.longest_loop = 0.0
         self.may_fail = False
         self.may_write_outputs = self.may_export = False
-        self.guesses = self.sleeps = self.reads = self.substitutions = 0
+        self.guesses = self.programs = self.sleeps = self.reads = self.substitutions = 0
         """Counters, by whose change a caller tells what happened inside a statement."""
         self.unseen_ends = 0
         """Counts what may end a loop at a time that is not known: a process or a counter."""
@@ -108,14 +114,15 @@ class Context:
     def reads_pipe_status(self) -> bool:
         return "PIPESTATUS" in self.source_text
 
-    def spend(self, commands: int) -> None:
+    def spend(self, commands: int = 0) -> None:
         self.spent += commands
-        if self.spent > MAX_COMMANDS:
+        if self.spent > MAX_COMMANDS or time.monotonic() > self._deadline:
             raise ExhaustedError
 
     @property
     def is_hurried(self) -> bool:
-        return self.spent > self.patience
+        is_inline = self.source.start.file == self.script.start.file  # where gates are written
+        return self.spent > self.patience + 3 * PATIENCE * is_inline
 
     def merge(self, *states: State | None) -> State | None:
         return merge(states, self.inherited)
@@ -251,30 +258,6 @@ class Context:
                 self.requests.append(bound)
             else:
                 self.bounds[bound] = None
-
-
-class Environment(Mapping[str, str]):
-    """What a child process inherits. The step's own variables are evaluated only when read."""
-
-    def __init__(self, context: Context, state: State) -> None:
-        self._context, self._state = context, state
-
-    def __getitem__(self, name: str) -> str:
-        variables = self._state.variables
-        if name in variables and (name in self._state.exported or variables[name] is None):
-            value = variables[name]
-        else:
-            value = self._context.inherited(name)
-        if not isinstance(value, str):
-            raise KeyError(name)
-        return value
-
-    def __iter__(self) -> Iterator[str]:
-        variables = self._state.variables
-        return (name for name in self._state.exported if isinstance(variables.get(name), str))
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
 
 
 class _Calculator(NamedTuple):

@@ -54,7 +54,9 @@ def fields(shell: "Shell", words: Sequence[Word], state: State) -> list[str]:
                     result += _file_names(shell, field, state)
                     field = []
         if len(result) > MAX_FIELDS:
-            return [*result[:MAX_FIELDS], HOLE]
+            result[MAX_FIELDS:] = [HOLE]
+            break
+    shell.spend(len(result) // 20)
     return result
 
 

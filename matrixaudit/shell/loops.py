@@ -1,6 +1,7 @@
 """Loops: unrolled while they are known, and summed up by their counter or deadline once not."""
 
 import re
+from itertools import starmap
 from typing import TYPE_CHECKING, NamedTuple
 
 from matrixaudit.findings import Trace
@@ -8,7 +9,6 @@ from matrixaudit.shell import counters, expansion
 from matrixaudit.shell.arithmetic import number
 from matrixaudit.shell.command import Limit, Scope
 from matrixaudit.shell.conditions import is_changed_file
-from matrixaudit.shell.cost import Cost
 from matrixaudit.shell.counters import Comparison
 from matrixaudit.shell.limits.durations import format_duration
 from matrixaudit.shell.state import State, Variable
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from matrixaudit.shell.interpreter import Shell
 
 MAX_UNROLLED = 300
-_FEW = 5
-"""A counted loop of no more rounds than this is unrolled even if it polls."""
+_FEW = 4
+"""Fewer rounds of a `for` loop than this are not worth skipping."""
 _COUNTER = re.compile(r"[_in]|\w*(?:attempt|try|tries|count)\w*", re.IGNORECASE)
 
 
@@ -32,8 +32,7 @@ class LoopExits(NamedTuple):
 class _Round(NamedTuple):
     """What one pass through a loop began with and did."""
 
-    variables: dict[str, Variable]
-    cost: Cost
+    before: State
     comparisons: list[Comparison]
     certain: bool
     """Whether nothing unknown happened in it, or it used up some of a known input."""
@@ -58,7 +57,7 @@ class _Loop:
 
     @property
     def has_natural_end(self) -> bool:
-        """Whether it ends with its input, with a process that it watches, or by an unknown count."""
+        """Whether it ends with its input, a process that it watches, or an unknown count."""
         return self.reads_input or self.shell.unseen_ends > self._ends
 
     def body(self, statement: Statement, state: State) -> State | None:
@@ -90,26 +89,25 @@ class _Loop:
 def run_for(shell: "Shell", loop: For, state: State) -> State | None:
     items = expansion.fields(shell, loop.words, state)
     walk = _Loop(shell, loop.line, state)
-    is_numbered = all(item.isdigit() for item in items)
-    is_count = is_numbered and len(items) > _FEW
-    current: State | None = state
-    state.status = 0
+    is_count = all(item.isdigit() for item in items)
+    is_long = is_count and len(items) > MAX_UNROLLED
+    current: State | None = state.ending(0)
     for index, item in enumerate(items):
         if current is None:
             break
-        before, cost, guesses = current.variables.copy(), current.cost, shell.guesses
-        reached = len(shell.commands)
+        before, guesses, reached = current.copy(), shell.guesses, len(shell.commands)
         current = _for_item(walk, loop, item, current)
-        remaining = len(items) - index - 1
-        is_idle = shell.is_hurried and len(shell.commands) == reached and remaining > _FEW
-        is_poll = is_count and shell.guesses > guesses
-        if current and remaining and (index >= MAX_UNROLLED or is_idle or is_poll):
-            current.cost = current.cost.plus(*current.cost.since(cost, times=remaining - 1))
-            _forget_changes(current, before)
-            current.variables[loop.name] = items[-1] if is_count else HOLE
+        skipped = len(items) - index - 2
+        is_idle = shell.is_hurried and len(shell.commands) == reached
+        is_poll = is_count and walk.sleeps and shell.guesses > guesses
+        if current and skipped >= _FEW and (is_long or is_idle or is_poll or index >= MAX_UNROLLED):
+            current.cost = current.cost.plus(*current.cost.since(before.cost, times=skipped))
+            _forget_changes(current, before.variables)
+            current.forget_writes(before)
+            current.variables[loop.name] = items[-1] if is_poll else HOLE
             current = walk.body(loop.body, current)
             break
-    return walk.finish(current, repeats=is_numbered or bool(_COUNTER.fullmatch(loop.name)))
+    return walk.finish(current, repeats=is_count or bool(_COUNTER.fullmatch(loop.name)))
 
 
 def _for_item(walk: _Loop, loop: For, item: str, state: State) -> State | None:
@@ -129,6 +127,7 @@ def _for_item(walk: _Loop, loop: For, item: str, state: State) -> State | None:
         entering.variables[loop.name] = value
         if after := walk.body(loop.body, entering):
             _forget_changes(after, state.variables)
+            after.forget_writes(state)
             ends.append(after)
     final = shell.merge(*[end.copy() for end in ends])
     assert final
@@ -149,10 +148,10 @@ def run_while(shell: "Shell", loop: While, state: State) -> State | None:
     rounds: list[_Round] = []
     current: State | None = state
     while current and len(rounds) < MAX_UNROLLED and sum(not r.certain for r in rounds[-2:]) < 2:
-        unread, reached = _unread(current), len(shell.commands)
+        reached = len(shell.commands)
         current, latest = _while_round(walk, loop, current)
         rounds.append(latest)
-        is_stuck = current and current.variables == latest.variables and _unread(current) == unread
+        is_stuck = current and _progress(current) == _progress(latest.before)
         # Two rounds tell how a poll is counted. Any other loop is left sooner.
         is_idle = len(shell.commands) == reached and len(rounds) > walk.sleeps
         if is_stuck or (shell.is_hurried and is_idle):
@@ -164,7 +163,7 @@ def run_while(shell: "Shell", loop: While, state: State) -> State | None:
 
 def _while_round(walk: _Loop, loop: While, state: State) -> tuple[State | None, _Round]:
     shell = walk.shell
-    variables, cost, unread = state.variables.copy(), state.cost, _unread(state)
+    before = state.copy()
     guesses, compared = shell.guesses + shell.sleeps, len(shell.comparisons)
     shell.line, reads = loop.line, shell.reads
     after, failed = shell.branch(loop.condition, state)
@@ -175,9 +174,13 @@ def _while_round(walk: _Loop, loop: While, state: State) -> tuple[State | None, 
     if after and loop.update is not None:
         after = shell.run(loop.update, after)
     certain = shell.guesses + shell.sleeps == guesses or (
-        after is not None and _unread(after) < unread
+        after is not None and _unread(after) < _unread(before)
     )
-    return after, _Round(variables, cost, shell.comparisons[compared:], certain)
+    return after, _Round(before, shell.comparisons[compared:], certain)
+
+
+def _progress(state: State) -> tuple[object, ...]:
+    return state.variables, _unread(state)
 
 
 def _unread(state: State) -> int:
@@ -187,16 +190,14 @@ def _unread(state: State) -> int:
 def _sum_up(walk: _Loop, loop: While, state: State, rounds: list[_Round]) -> None:
     """Stand in for all further rounds of a loop that has not ended."""
     latest = rounds[-1]
-    moving = (
-        list(counters.moving(rounds[-2].comparisons, latest.comparisons)) if len(rounds) > 1 else []
-    )
-    skipped = (
-        min(filter(None, (counters.rounds_until_change(*pair) for pair in moving)), default=0) - 1
-    )
+    earlier = rounds[-2].comparisons if len(rounds) > 1 else []
+    moving = list(counters.moving(earlier, latest.comparisons))
+    skipped = min(filter(None, starmap(counters.rounds_until_change, moving)), default=0) - 1
+    state.forget_writes(latest.before)
     if skipped >= 0:
-        state.cost = state.cost.plus(*state.cost.since(latest.cost, times=skipped))
+        state.cost = state.cost.plus(*state.cost.since(latest.before.cost, times=skipped))
         walk.measure(state)
-        _advance(state, latest.variables, skipped)
+        _advance(state, latest.before.variables, skipped)
         for _ in range(2):  # the round that the count points at, and one for a test before it
             after, latest = _while_round(walk, loop, state)
             if after is None:
@@ -204,8 +205,8 @@ def _sum_up(walk: _Loop, loop: While, state: State, rounds: list[_Round]) -> Non
             state = after
     elif walk.sleeps:
         _charge_wait(walk, state, latest.comparisons, is_counted=bool(moving))
-    if state.variables != latest.variables:
-        _forget_changes(state, latest.variables)
+    if _progress(state) != _progress(latest.before):
+        _forget_changes(state, latest.before.variables)
         if walk.reads_input:
             state.stdin = HOLE
         cost = state.cost

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from matrixaudit.patterns import PatternError, shell_glob
 from matrixaudit.shell import conditions, expansion
-from matrixaudit.shell.state import State
+from matrixaudit.shell.state import MAX_TEXT_LENGTH, State
 from matrixaudit.shell.syntax.nodes import Parameter, Text, Word
 from matrixaudit.unknown import HOLE, alternatives, is_known, known_parts, one_of
 
@@ -27,8 +27,11 @@ def expand(shell: "Shell", parameter: Parameter, state: State) -> list[Text]:
     name, quoted, prefix, subscript, operator, _, _ = parameter
     spread = name if name in "@*" else subscript if subscript in ("@", "*") else None
     if not (spread or prefix or operator) and subscript is None:
-        return [Text(shell.read(name, state), quoted)]
+        value = shell.read(name, state)
+        shell.spend(len(value) // 1000)
+        return [Text(value, quoted)]
     values = _values(shell, parameter, state, whole=bool(spread))
+    shell.spend(sum(map(len, values)) // 1000 + len(values) // 20)
     if prefix == "#":
         value = "".join(values)
         is_certain = conditions.is_countable(values) if spread else is_known(value)
@@ -139,9 +142,14 @@ def _sliced(
 def _edited(shell: "Shell", value: str, operator: str, glob: str, replacement: str) -> str:
     if not glob:
         return {"/#": replacement + value, "/%": value + replacement}.get(operator, value)
-    if len(value) > MAX_MATCHED_LENGTH:
+    if len(value) > MAX_MATCHED_LENGTH or len(value) * len(replacement) > MAX_TEXT_LENGTH:
         return HOLE
-    matches = conditions.glob_test(glob)
+    test = conditions.glob_test(glob)
+
+    def matches(text: str) -> bool:
+        shell.spend()
+        return test(text)
+
     cuts = range(len(value) + 1)
     shell.spend(len(cuts) // 50)
     if operator in ("#", "##", "/#"):

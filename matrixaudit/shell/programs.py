@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from matrixaudit.findings import Location
 from matrixaudit.shell import builtins, traits
 from matrixaudit.shell.command import Command, Launch, Limit, Scope, UnreadableError
-from matrixaudit.shell.context import MAX_CALL_DEPTH, Environment
+from matrixaudit.shell.context import MAX_CALL_DEPTH
+from matrixaudit.shell.environment import Environment
 from matrixaudit.shell.launchers import launches
 from matrixaudit.shell.limits import limits_of
 from matrixaudit.shell.limits.durations import parse_duration
@@ -42,6 +43,7 @@ def run(shell: "Shell", argv: tuple[str, ...], state: State) -> None:
     key = (argv, command.cwd, command.trace, command.swallowed)
     shell.commands.setdefault(key, record)
     shell.spend(1)
+    shell.programs += 1
     if script or traits.needs_tree(command, shell.tree):
         shell.touch_tree()
     shell.calls.append((argv, command.cwd))
@@ -71,6 +73,8 @@ def _follow(shell: "Shell", command: Command, state: State) -> bool:
     repeats = shell.calls.count(shell.calls[-1]) - 1
     if shell.depth >= MAX_CALL_DEPTH or repeats > bool(command.script):
         raise UnreadableError(f"{command.program} recurses or is nested too deeply")
+    if shell.is_hurried and command.script in shell.idle_scripts:
+        return False
     if command.program in ("timeout", "gtimeout"):
         return _timeout(shell, command, state)
     if traits.is_run_directly(command):
@@ -133,7 +137,10 @@ def _run_file(
         raise UnreadableError(f"{path} cannot be read")
     child = _child(state, {}, options)
     child.variables["0"], child.arguments = words[0], tuple(words[1:])
+    before = shell.programs, shell.sleeps
     _run_text(shell, text, Source(Location(path), path=words[0]), child, state)
+    if (shell.programs, shell.sleeps) == before:
+        shell.idle_scripts.add(path)
 
 
 def _script(shell: "Shell", command: Command, state: State) -> bool:

@@ -112,6 +112,17 @@ class State:
         records = {k[len(prefix) :]: v for k, v in self.files.items() if k.startswith(prefix)}
         return records | {"*": HOLE} if self.files.get(path) else records
 
+    def forget_writes(self, before: "State") -> None:
+        """What was written since `before` may be written any number of times more."""
+        for path, text in self.files.items():
+            if text == before.files.get(path, ""):
+                continue
+            folder = path.rpartition("/")[0]
+            if folder in RUNNER_FILES:
+                self.write(f"{folder}/*", HOLE)
+            else:
+                self.write(path, text + HOLE + "\n")
+
     def forget_files(self) -> None:
         """A program that we cannot read has run, and may have changed any ordinary file."""
         self.files = {k: v if k.startswith(RUNNER_FILES) else HOLE for k, v in self.files.items()}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from matrixaudit.shell import conditions, expansion
 from matrixaudit.shell.arithmetic import number
 from matrixaudit.shell.options import Options, parse_options
-from matrixaudit.shell.state import State, as_array
+from matrixaudit.shell.state import MAX_TEXT_LENGTH, State, as_array
 from matrixaudit.shell.syntax.words import unescape
 from matrixaudit.unknown import HOLE, as_unknown, is_known
 
@@ -52,6 +52,8 @@ def _formatted(template: str, values: list[str]) -> str:
 
     template = unescape(template)
     output = [_CONVERSION.sub(convert, template)]
+    if len(template) * len(values) > MAX_TEXT_LENGTH:
+        return HOLE
     while 0 < len(pending) < len(values):
         output.append(_CONVERSION.sub(convert, template))
     return "".join(output)

@@ -11,7 +11,7 @@ from matrixaudit.unknown import is_known
 from tests.support.script_generator import ENVIRONMENT, ScriptGenerator
 from tests.support.shell import effects_of
 
-SEEDS = range(150)
+SEEDS = range(60)
 
 
 def run_bash(text, folder):

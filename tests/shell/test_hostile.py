@@ -27,6 +27,7 @@ FILES = {
         "make loop",
         "make variable",
         "npm run a",
+        f"echo {'a' * 60}! | grep -qE '^(a|aa)+$'",
         "if then fi ((",
         'echo "never closed',
         pytest.param("echo " + "$(echo " * 3000 + ")" * 3000, id="deep substitutions"),
@@ -47,11 +48,13 @@ def test_what_cannot_be_followed_is_a_doubt(script):
     [
         "for n in {1..999999999}; do v=$v.; done",
         "for n in $(seq 9000); do v=$v$n; done",
+        "v=$(for n in $(seq 900); do echo; done | wc -l)",
+        "v=$(n=0; while ((n++ < 900)); do echo $n; done | wc -l)",
         "v=x; while :; do v=$v$v; done",
         'a=(x); while :; do a+=("${a[@]}"); done; v=${a[*]}',
         "v=$(echo {a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b})",
-        f"v=$(echo {'a' * 60}! | grep -cE '^(a|aa)+$')",
         f"v={'a' * 900}; v=${{v//?/$v}}; v=${{v//?/$v}}",
+        "v=$(printf %999s); v=$(printf \"$v%.0s\" {1..9000})",
         "v=$(jq -n '[range(1e9)]')",
     ],
 )

@@ -29,7 +29,7 @@ from tests.support.shell import effects_of
         ("n=40; while ((n > 0)); do\n  a && break\n  sleep 5\n  n=$((n - 5))\ndone", 40),
         ("n=0; until a; do n=$((n + 1)); [ $n -ge 10 ] && exit 1; sleep 3; done", 27),
         (
-            "stop=$(($(date +%s) + 300)); until a; do (($(date +%s) > stop)) && exit; sleep 1; done",
+            "t=$(($(date +%s) + 300)); until a; do (($(date +%s) > t)) && exit; sleep 1; done",
             301,
         ),
         ("pytest --timeout 100; pytest --timeout 100 -m slow", 0),
@@ -114,7 +114,7 @@ def test_a_request_with_no_limit_defeats_a_count(script):
         "n=0; until a; do let n++ || :; [ $n == 9 ] && exit 1; sleep 1; done",
         'n=0; max=9; until a; do n=$((n + 1)); [ "$n" = "$max" ] && exit 1; sleep 1; done',
         "SECONDS=0; until a; do ((SECONDS < 90)) || exit 1; sleep 1; done",
-        'start=$(date +%s); until a; do [ $(($(date +%s) - start)) -gt "$(t)" ] && exit; sleep 1; done',
+        "t=$(date +%s); until a; do [ $(($(date +%s) - t)) -gt $(max) ] && exit; sleep 1; done",
     ],
 )
 def test_what_has_an_end_is_quiet(script):

@@ -13,7 +13,7 @@ _OPERATORS = (
 )  # fmt: skip
 _FILTERS = (
     "grep a", "grep -v b", "grep -c .", "grep -E '^(a|x)|md$'", "grep -ix mixed", "grep -F .",
-    "grep -oE '[0-9]+'", "grep -w a", r"grep 'a\|b'", "sed 's/a/<&>/'", "sed -E 's/([a-z])-/\\1+/g'",
+    "grep -oE '[0-9]+'", "grep -w a", r"grep 'a\|b'", "sed 's/a/<&>/'", "sed -E 's/(.)-/\\1+/g'",
     "sed '/b/d'", "sed -n 's/^v//p'", "sed -e 's|/|:|g' -e 's/$/./'", "tr a-z A-Z", "tr -d ' '",
     "tr ' ,' '\\n'", "cut -d/ -f1", "cut -d- -f2-", "cut -d ' ' -f 1-2", "sort", "sort -ru", "uniq",
     "tail -n 1", "tail -n +2", "wc -l", "wc -w", "paste -sd, -", "cat", "awk '{print $1}'",
@@ -127,7 +127,8 @@ class ScriptGenerator:
             lambda: f"mapfile -t list < <({self._pipeline()})",
             lambda: f"cat <<{self._pick('EOF', repr('EOF'))}\nat {self._expansion()} \\$b\nEOF",
             lambda: f'echo "{name.upper()}_key=$n" | tee -a "$GITHUB_OUTPUT"',
-            self._pick(f"unset {name}", f"export {name}", f": ${{{name}:=new}}", "(( n += 1 ))", f'eval "{name}=\\$n"'),
+            self._pick(f"unset {name}", f"export {name}", f": ${{{name}:=new}}"),
+            self._pick("(( n += 1 ))", f'eval "{name}=\\$n"'),
         )  # fmt: skip
         if not depth or self._random.random() < 0.5:
             return self._pick(*simple)

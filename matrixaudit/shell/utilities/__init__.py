@@ -36,9 +36,12 @@ def run_utility(shell: "Shell", argv: tuple[str, ...], state: State) -> bool:
     if utility := _UTILITIES.get(name):
         try:
             output, state.status = utility(Call(shell, name, argv[1:], state))
-        except (UnreadableError, PatternError):
+        except UnreadableError:
             pass
+        except PatternError as error:
+            shell.doubt(str(error))
         else:
+            shell.spend(len(output) // 1000)
             shell.print(output, state)
             return True
     if name not in _BYSTANDERS:

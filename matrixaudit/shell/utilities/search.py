@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from matrixaudit.patterns import Pattern, posix_regex
 from matrixaudit.shell import conditions
-from matrixaudit.shell.context import Environment
+from matrixaudit.shell.environment import Environment
 from matrixaudit.shell.options import Options
 from matrixaudit.shell.utilities.call import Call, Printed, Utility, printed, require, split_lines
 from matrixaudit.unknown import is_known
@@ -70,8 +70,13 @@ def _sed(call: Call) -> Printed:
         require(command and quiet == ("p" in command[4]) and is_known("".join(lines)))
         assert command
         pattern = posix_regex(command[2], extended=extended)
-        kept = (line for line in lines if not quiet or pattern.matches(line))
-        lines = [_substituted(line, pattern, command[3], "g" in command[4]) for line in kept]
+        tested = [(line, conditions.fits(call.shell, line, pattern)) for line in lines]
+        require(all(fits is not None for _, fits in tested))
+        lines = [
+            _substituted(line, pattern, command[3], "g" in command[4]) if fits else line
+            for line, fits in tested
+            if fits or not quiet
+        ]
     text, status = printed(lines)
     return text if call.input(files).endswith("\n") else text.removesuffix("\n"), status
 
