@@ -63,7 +63,9 @@ def fold(text: str) -> str:
     """Upper case as .NET's ordinal comparison has it: one character at a time."""
     if text.isascii():
         return text.upper()
-    dotless_i = "\u0131"
+    dotless_i, upper = "\u0131", text.upper()
+    if len(upper) == len(text) and dotless_i not in text:
+        return upper
     return "".join(c if c == dotless_i or len(c.upper()) > 1 else c.upper() for c in text)
 
 

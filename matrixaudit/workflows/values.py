@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from matrixaudit.documents import Node
 from matrixaudit.expressions import (
+    CONTEXTS,
     ExpressionError,
     Scope,
     Value,
@@ -34,10 +36,14 @@ def is_computed(node: Node) -> bool:
     return any("${{" in scalar.text for scalar in scalars_in(node))
 
 
-def contexts_read(node: Node) -> set[str]:
-    """The contexts that a scalar's expressions name."""
-    parts = parse_template(node.text).walk() if "${{" in node.text else ()
-    return {str(part.value) for part in parts if part.operator == "context"}
+@lru_cache(maxsize=1024)
+def contexts_read(text: str) -> frozenset[str]:
+    """The contexts that the expressions in `text` name."""
+    try:
+        parts = parse_template(text).walk()
+    except ExpressionError:
+        return CONTEXTS
+    return frozenset(str(part.value) for part in parts if part.operator == "context")
 
 
 def value_of(node: Node | None, scope: Scope) -> Value:
