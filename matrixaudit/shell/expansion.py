@@ -20,7 +20,7 @@ BREAK = Text("\0", quoted=False)
 
 _BRACES = re.compile(r"\{(?:(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})|([^{},]*,[^{}]*))\}")
 _ESCAPES = {ord(special): "\\" + special for special in "[]\\*?+@!(){}|.^$"}
-_WILDCARD = re.compile(r"[*?]|\[.+\]")
+_WILDCARD = re.compile(r"[*?]|\[[^[]+\]")
 
 
 def text(shell: "Shell", word: Word, state: State) -> str:

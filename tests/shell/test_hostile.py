@@ -54,7 +54,7 @@ def test_what_cannot_be_followed_is_a_doubt(script):
         'a=(x); while :; do a+=("${a[@]}"); done; v=${a[*]}',
         "v=$(echo {a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b})",
         f"v={'a' * 900}; v=${{v//?/$v}}; v=${{v//?/$v}}",
-        "v=$(printf %999s); v=$(printf \"$v%.0s\" {1..9000})",
+        'v=$(printf %999s); v=$(printf "$v%.0s" {1..9000})',
         "v=$(jq -n '[range(1e9)]')",
     ],
 )

@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from matrixaudit.shell.syntax import nodes
 from matrixaudit.shell.syntax.nodes import Block, Redirect, Simple, Statement, Word
-from matrixaudit.shell.syntax.simplify import simplified
+from matrixaudit.shell.syntax.structure import structure_of
 from matrixaudit.shell.syntax.words import DECLARERS, Scanner, UnparsableError, decoded
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
-
-MAX_SCRIPT_BYTES = 1024 * 1024
+    from tree_sitter import Node
 
 _SIMPLE = {"command", "declaration_command", "unset_command"}
 _SIMPLE |= {"variable_assignment", "variable_assignments"}
@@ -27,14 +25,6 @@ Chain = list[Statement | str]
 """Commands with the operators between them, before precedence is applied."""
 
 
-@cache
-def _parser() -> "Parser":
-    import tree_sitter
-    import tree_sitter_bash
-
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
-
-
 @lru_cache(maxsize=4096)
 def parse_script(text: str, first_line: int = 0) -> Statement:
     """Whatever cannot be read becomes an `Unparsed` statement."""
@@ -42,16 +32,17 @@ def parse_script(text: str, first_line: int = 0) -> Statement:
         words: list[Word] = list(text.split())
         if words[0] not in _RESERVED and "=" not in words[0]:
             return Simple([], words, [], first_line)
-    if len(text) > MAX_SCRIPT_BYTES:
+    try:
+        return _Converter(text.encode(errors="replace"), first_line).script()
+    except UnparsableError:
         return nodes.Unparsed(first_line)
-    return _Converter(text.encode(errors="replace"), first_line).script()
 
 
 class _Converter:
     def __init__(self, source: bytes, first_line: int) -> None:
         self._source = source.decode("latin-1")
         self._first_line = first_line
-        self._root = _parser().parse(simplified(source) + b"\n").root_node
+        self._root = structure_of(source)
 
     def script(self) -> Statement:
         return self._block([self._root] if self._root.is_error else self._root.children)

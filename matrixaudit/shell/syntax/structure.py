@@ -1,9 +1,21 @@
-"""Text of the same length and structure as a script, without what tree-sitter's grammar misreads.
+"""The structure of a script, as tree-sitter sees it.
 
-Words are scanned from the real source, so only the structure has to survive.
+Its grammar misreads some common shell, so it is given a simpler text of the same length and
+structure. Words are scanned from the real source.
 """
 
 import re
+import time
+from functools import cache
+from typing import TYPE_CHECKING
+
+from matrixaudit.shell.syntax.words import UnparsableError
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+MAX_SCRIPT_BYTES = 512 * 1024
+MAX_SECONDS = 2
 
 _WORD = rb"""(?:[^\s|();&<>'"\\]|\\.|'[^']*+'|"[^"]*+"|\([^()]*+\)){1,300}+"""
 _GAP = rb"(?:[ \t]|\\\n)*+"
@@ -27,7 +39,27 @@ _REPLACEMENTS = [
 ]
 
 
-def simplified(source: bytes) -> bytes:
+@cache
+def _parser() -> "Parser":
+    import tree_sitter
+    import tree_sitter_bash
+
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+
+
+def structure_of(source: bytes) -> "Node":
+    if len(source) > MAX_SCRIPT_BYTES:
+        raise UnparsableError
+    source += b"\n"
     for pattern, replacement in _REPLACEMENTS:
         source = pattern.sub(replacement, source)
-    return source
+    parser, deadline = _parser(), time.monotonic() + MAX_SECONDS
+
+    def read(offset: int, _: object) -> bytes:
+        """Recovery from errors can take quadratic time, so the text ends at the deadline."""
+        return source[offset : offset + 1024] if time.monotonic() < deadline else b""
+
+    root = parser.parse(read).root_node
+    if time.monotonic() >= deadline:
+        raise UnparsableError
+    return root
