@@ -2,7 +2,7 @@
 
 import pytest
 
-from matrixaudit.unknown import is_known
+from matrixaudit.unknown import HOLE, is_known
 from tests.support.shell import effects_of, printed, reached
 
 FILES = {
@@ -61,6 +61,12 @@ def test_what_cannot_be_followed_is_a_doubt(script):
 def test_what_is_too_much_work_is_unknown(script):
     outputs = effects_of(f"{script}\necho v=$v >> $GITHUB_OUTPUT").outputs
     assert not is_known(outputs.get("v", outputs.get("*")))
+
+
+def test_wide_characters_after_a_brace_do_not_crash_the_parser():
+    wide = [HOLE, *map(chr, range(0x10000, 0x110000, 0x8000))]
+    script = "\n".join(f"show {{{text}}} {{1..{text}}}" for text in wide)
+    assert len(reached(script)) == len(wide)
 
 
 def test_a_huge_counted_loop_is_summed_up():

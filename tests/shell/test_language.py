@@ -43,6 +43,7 @@ from tests.support.shell import FakeHost, effects_of, printed, reached
         ("echo b a | tr ' ' '\\n' | sort\necho hidden > note\necho c", "a\nb\nc"),
         ("a=1 b=$(echo 2)\nif [ $a$b == 12 ]; then echo both; fi", "both"),
         ("! ((0)) && ! { false; } && echo negated", "negated"),
+        ("echo $(echo a/ | grep /$)", "a/"),
         ("echo a >&2; echo b > /dev/null; echo c", "c"),
         ("printf '%03d|%-3s|%%\\n' 7 a", "007|a  |%"),
         ("false | true; echo ${PIPESTATUS[0]}", "1"),

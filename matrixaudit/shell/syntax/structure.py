@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 MAX_SCRIPT_BYTES = 512 * 1024
 MAX_SECONDS = 2
 
+# The grammar's scanner crashes the process on some wide characters, such as those of a hole.
+_TO_ASCII = bytes(range(128)) + b"x" * 128
 _WORD = rb"""(?:[^\s|();&<>'"\\]|\\.|'[^']*+'|"[^"]*+"|\([^()]*+\)){1,300}+"""
 _GAP = rb"(?:[ \t]|\\\n)*+"
 _NOT_IN_PATTERN = rb"(?!(?:%b%b%b\|){0,99}+%b%b%b\))" % ((_GAP, _WORD, _GAP) * 2)
@@ -34,6 +36,7 @@ _REPLACEMENTS = [
         (rb" \|(?=\n)", b"||"),
         # So does a line of several assignments, unless the second looks like a command.
         (rb"(=(?:%b)?[ \t]+[A-Za-z_]\w*+)=(?!\()" % _WORD, rb"\1_"),
+        (rb"\$\)", b"_)"),
         (rb" == ", b" != "),  # whatever follows `==` is taken for a pattern
     )
 ]
@@ -50,7 +53,7 @@ def _parser() -> "Parser":
 def structure_of(source: bytes) -> "Node":
     if len(source) > MAX_SCRIPT_BYTES:
         raise UnparsableError
-    source += b"\n"
+    source = source.translate(_TO_ASCII) + b"\n"
     for pattern, replacement in _REPLACEMENTS:
         source = pattern.sub(replacement, source)
     parser, deadline = _parser(), time.monotonic() + MAX_SECONDS
