@@ -1,6 +1,6 @@
 """A scenario in; checks, outputs and commands reached out. Also the search for scenarios."""
 
-from matrixaudit.simulation.facts import Facts, Premises
+from matrixaudit.simulation.facts import ANY_SCENARIO, Facts, Premises
 from matrixaudit.simulation.occasions import (
     HEAD_COMMIT,
     MERGE_QUEUE,
@@ -15,8 +15,8 @@ from matrixaudit.simulation.search import Search
 from matrixaudit.simulation.simulator import Simulator
 from matrixaudit.simulation.sites import Site
 from matrixaudit.simulation.situation import Situation
-from matrixaudit.simulation.survey import Survey, legs_of, reaches
-from matrixaudit.simulation.visits import ANY_SCENARIO, StepVisit, Visit
+from matrixaudit.simulation.survey import Survey
+from matrixaudit.simulation.visits import Reach, StepVisit, Visit
 
 __all__ = [
     "ANY_SCENARIO",
@@ -29,6 +29,7 @@ __all__ = [
     "Mode",
     "Occasion",
     "Premises",
+    "Reach",
     "Ref",
     "Run",
     "Scenario",
@@ -40,7 +41,5 @@ __all__ = [
     "StepVisit",
     "Survey",
     "Visit",
-    "legs_of",
     "occasions_of",
-    "reaches",
 ]

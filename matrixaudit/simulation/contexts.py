@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from matrixaudit.expressions import Lazy, Test, Value, to_text
-from matrixaudit.simulation.payloads import Choice, Nested
+from matrixaudit.expressions import Lazy, Scope, Test, Value, to_text
+from matrixaudit.simulation.facts import Facts
+from matrixaudit.simulation.outputs import Output
+from matrixaudit.simulation.payloads import Choice, Entry, Nested
 from matrixaudit.simulation.scenario import Mode
 from matrixaudit.simulation.sites import Site
 from matrixaudit.steps import pick
@@ -58,7 +60,7 @@ def _payload_object(run: "Run", prefix: str) -> Value:
 
 
 def _payload_value(run: "Run", path: str) -> Value:
-    entry = run.payload(path)
+    entry: Entry = run.lookup(path)
     if isinstance(entry, Nested):
         return _payload_object(run, path + ".")
     if isinstance(entry, Choice):
@@ -89,22 +91,51 @@ def _need(reader: "JobRun", site: Site) -> Value:
             return _result(reader, site)
         # Reading out every output would split the search on facts that a gate ignores.
         whole = None if "outputs" in reader.site.words else HOLE
-        outputs = Lazy(reader.run.job(site).output, site.job.outputs, whole)
+        outputs = Lazy(lambda name: _output(reader, site, name), site.job.outputs, whole)
         return outputs if key == "outputs" else None
 
     return Lazy(read, ("result", "outputs"))
+
+
+def _output(reader: "JobRun", site: Site, name: str) -> Value:
+    run, condition = reader.run, reader.site.job.condition
+    if run.scenario.mode not in (Mode.COARSE, Mode.SWEEP):
+        return run.job(site).output(name)
+    if condition and condition.status_functions and not run.job(site).runs:
+        return None
+    values: tuple[str, ...] = run.lookup(
+        Output(site, run.caller.address if run.caller else (), name)
+    )
+    positions = tuple(map(str, range(len(values))))
+    return values[int(pick(Unknown(f"{site.name}.{name}", Origin.OCCASION, positions), reader))]
 
 
 def _result(reader: "JobRun", site: Site) -> str:
     scenario = reader.run.scenario
     if scenario.mode is Mode.OPEN:
         return hole(Unknown(f"{site.name}.result", Origin.FAULT, _ANY_RESULT))
-    if scenario.mode is Mode.EXACT or site.always_runs or scenario.touches(site):
+    if scenario.mode is not Mode.VAGUE or site.always_runs or scenario.touches(site):
         return reader.run.job(site).result
     if site.job.id.lower() in reader.site.words:
         return hole(Unknown(f"{site.name}.result", Origin.SETTING, _PASSING))
     # A gate cannot tell apart the jobs that it does not name.
     return pick(Unknown("the other results", Origin.SETTING, _PASSING), reader)
+
+
+class Supposing(NamedTuple):
+    """A scope whose comparisons are answered by other facts."""
+
+    scope: Scope
+    facts: Facts
+
+    def context(self, name: str) -> Value:
+        return self.scope.context(name)
+
+    def status(self, function: str) -> bool:
+        return self.scope.status(function)
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
+        return self.facts.decide(subject, test, operand)
 
 
 class CallScope(NamedTuple):

@@ -43,6 +43,9 @@ class Premises(NamedTuple):
     """Whether this is one event as it happens, and not a pull request on its way to a merge."""
 
 
+ANY_SCENARIO = Premises(free=ANYTHING)
+
+
 class Facts:
     def __init__(self, space: PathSpace, premises: Premises, given: Answers) -> None:
         self.premises = premises

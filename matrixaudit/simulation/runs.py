@@ -2,15 +2,26 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 from matrixaudit.documents import Node
-from matrixaudit.expressions import ExpressionError, Test, Value, holds, property_of
+from matrixaudit.expressions import (
+    Expression,
+    ExpressionError,
+    Scope,
+    Test,
+    Value,
+    holds,
+    property_of,
+)
 from matrixaudit.patterns import Paths
 from matrixaudit.simulation import contexts
+from matrixaudit.simulation.facts import ANY_SCENARIO
 from matrixaudit.simulation.occasions import HEAD_BRANCH, Occasion, Ref
-from matrixaudit.simulation.payloads import ACTIVITY, FORK, HAS_CHANGES, Entry
+from matrixaudit.simulation.outputs import Output
+from matrixaudit.simulation.payloads import ACTIVITY, FORK, HAS_CHANGES
 from matrixaudit.simulation.scenario import Mode, Scenario
-from matrixaudit.simulation.sites import Site
+from matrixaudit.simulation.sites import Address, Site
 from matrixaudit.steps import Machine, Sequence, Verdict, is_tolerated, machine_of, pick, verdict_of
 from matrixaudit.unknown import Origin, Unknown, hole
 from matrixaudit.workflows import (
@@ -28,8 +39,8 @@ from matrixaudit.workflows import (
     value_of,
 )
 
-Address = tuple[Leg, ...]
-"""One leg for each site of a chain."""
+Lookup = Callable[[str | Output], Any]
+"""All that depends on the occasion: an entry of its payload, or the values of an output."""
 
 _GONE_WRONG = ("failure", "cancelled", "abandoned")
 
@@ -42,13 +53,13 @@ class Run:
         scenario: Scenario,
         workflow: Workflow,
         occasion: Occasion,
-        payload: Callable[[str], Entry],
+        lookup: Lookup,
         caller: "LegRun | None" = None,
     ) -> None:
         self.scenario = scenario
         self.workflow = workflow
         self.occasion = occasion
-        self.payload = payload
+        self.lookup = lookup
         self.caller = caller
         self.decide = scenario.facts.decide
         self._jobs: dict[Site, JobRun] = {}
@@ -59,7 +70,7 @@ class Run:
         occasion, facts = self.occasion, self.scenario.facts
         trigger = self.workflow.triggers[occasion.event]
         branch = {Ref.PROTECTED: self.scenario.simulator.home.branch, Ref.HEAD: HEAD_BRANCH}
-        has_changes = self.payload(HAS_CHANGES)
+        has_changes = self.lookup(HAS_CHANGES)
         if (
             has_changes
             and occasion.ref in branch
@@ -227,8 +238,17 @@ class LegRun:
     def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
         return self.job.decide(subject, test, operand)
 
+    def holds(self, condition: Expression, scope: Scope) -> bool | None:
+        if self._scenario.mode is not Mode.SWEEP:
+            return holds(condition, scope)
+        search = self._scenario.simulator.search(
+            lambda other: holds(condition, contexts.Supposing(scope, other.facts)), ANY_SCENARIO
+        )
+        found = search.first()
+        return None if search.gave_up or (found and found[0].chosen) else found is not None
+
     def changed_files(self) -> tuple[str, ...] | None:
-        return self._scenario.facts.premises.files if self.job.run.payload(HAS_CHANGES) else None
+        return self._scenario.facts.premises.files if self.job.run.lookup(HAS_CHANGES) else None
 
     def file_in(self, file: str, paths: Paths) -> bool:
         return self._scenario.facts.file_in(file, paths)
@@ -259,7 +279,7 @@ class LegRun:
     @cached_property
     def call(self) -> Run:
         run = self.job.run
-        return Run(run.scenario, run.workflow, run.occasion, run.payload, self)
+        return Run(run.scenario, run.workflow, run.occasion, run.lookup, self)
 
     @property
     def is_tolerated(self) -> bool:

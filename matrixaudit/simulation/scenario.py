@@ -17,6 +17,13 @@ if TYPE_CHECKING:
 
 class Mode(Enum):
     EXACT = auto()
+    COARSE = auto()
+    """Each output of a needed job takes each of its values, whatever the facts behind them.
+
+    This finds all that can run without going through a detector's cases for every reader.
+    """
+    SWEEP = auto()
+    """As `COARSE`, and a step runs if any value of what its condition compares would let it."""
     VAGUE = auto()
     """The faulty job runs, and the jobs beside it pass or are skipped, whatever their conditions.
 

@@ -1,15 +1,17 @@
 """A repository's workflows, ready to be asked questions."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TypeVar
 
 from matrixaudit.config import Config
 from matrixaudit.simulation.facts import Facts, Premises
 from matrixaudit.simulation.identity import repository_name
 from matrixaudit.simulation.occasions import Occasion
+from matrixaudit.simulation.outputs import possible_values
 from matrixaudit.simulation.paths import PathSpace
 from matrixaudit.simulation.payloads import Home, Payload
-from matrixaudit.simulation.runs import Run
+from matrixaudit.simulation.runs import Lookup, Run
 from matrixaudit.simulation.scenario import Fault, Mode, Scenario
 from matrixaudit.simulation.search import MAX_SCENARIOS, Fuel, Search
 from matrixaudit.simulation.sites import Site, sites_of
@@ -43,7 +45,7 @@ class Simulator:
         self.reader = ScriptReader(tree, config.commands)
         self.paths = PathSpace(tree)
         self._fuel = Fuel()
-        self._payloads: dict[tuple[object, ...], Payload] = {}
+        self._lookups: dict[tuple[object, ...], Lookup] = {}
 
     def search(
         self,
@@ -64,22 +66,29 @@ class Simulator:
 
     def start(self, scenario: Scenario, workflow: Workflow, occasion: Occasion) -> Run:
         is_open, is_one_event = scenario.mode is Mode.OPEN, scenario.facts.premises.is_one_event
-        payload = self.payload(workflow, occasion, is_open=is_open, is_one_event=is_one_event)
-        return Run(scenario, workflow, occasion, payload.__getitem__)
+        lookup = self.lookup(workflow, occasion, is_open=is_open, is_one_event=is_one_event)
+        return Run(scenario, workflow, occasion, lookup)
 
-    def payload(
+    def lookup(
         self,
         workflow: Workflow,
         occasion: Occasion,
         *,
         is_open: bool = False,
         is_one_event: bool = False,
-    ) -> Payload:
+    ) -> Lookup:
         key = workflow.file, occasion, is_open, is_one_event
-        if key not in self._payloads:
+        if key not in self._lookups:
             home = Home(f"{_OWNER}/{_NAME}", self.home.branch, _DEFAULT) if is_open else self.home
             # A draft cannot merge, so its run matters only if no new one follows it.
             is_rerun = "ready_for_review" in workflow.triggers[occasion.event].activities
             sees_drafts = is_open or is_one_event or not is_rerun
-            self._payloads[key] = Payload(workflow, occasion, home, sees_drafts=sees_drafts)
-        return self._payloads[key]
+            payload = Payload(workflow, occasion, home, sees_drafts=sees_drafts)
+            self._lookups[key] = cache(
+                lambda asked: (
+                    payload[asked]
+                    if isinstance(asked, str)
+                    else possible_values(self, asked, occasion)
+                )
+            )
+        return self._lookups[key]

@@ -22,6 +22,9 @@ MAX_SITES = 20_000
 """Below one workflow, with every call followed."""
 _MAX_LEVELS = 10
 
+Address = tuple[Leg, ...]
+"""One leg for each site of a chain."""
+
 
 class Site:
     def __init__(self, job: Job, workflow: Workflow, caller: "Site | None") -> None:

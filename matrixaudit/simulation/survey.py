@@ -1,18 +1,19 @@
 """Everything that can run: each leg of each job, on each occasion, with what its steps reach."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
 from matrixaudit.findings import Unresolved
 from matrixaudit.memo import Memo
-from matrixaudit.simulation.facts import Premises
+from matrixaudit.simulation.facts import ANY_SCENARIO, Premises
 from matrixaudit.simulation.occasions import HEAD_COMMIT, Occasion, occasions_of
-from matrixaudit.simulation.runs import Address, LegRun
-from matrixaudit.simulation.scenario import Scenario
+from matrixaudit.simulation.outputs import Output
+from matrixaudit.simulation.runs import LegRun
+from matrixaudit.simulation.scenario import Mode, Scenario
 from matrixaudit.simulation.simulator import Simulator
-from matrixaudit.simulation.sites import Site
-from matrixaudit.simulation.visits import ANY_SCENARIO, LegExplorer, StepVisit, Variant, Visit
+from matrixaudit.simulation.sites import Address, Site
+from matrixaudit.simulation.visits import LegExplorer, Reach, Variant, Visit
 from matrixaudit.unknown import display, is_known
 
 _JOB_BUDGET = 200
@@ -26,10 +27,11 @@ class Survey:
         """In the order of the workflows and their jobs."""
         self.occasions: dict[Site, list[Occasion]] = {site: [] for site in simulator.sites}
         """Those on which each job can run."""
-        self.can_be_empty: dict[Site, Premises] = {}
-        """The jobs whose computed matrix has no leg in some scenario, with the first found."""
+        self.may_be_empty: dict[Site, Occasion] = {}
+        """The jobs whose computed matrix may have no leg, each with the first such occasion."""
+        self._addresses: dict[tuple[Site, Occasion], list[Address]] = {}
         self._gaps: list[Unresolved] = []
-        self._legs: Memo[str, list[Variant]] = Memo()
+        self._legs: Memo[str | Output, list[Variant]] = Memo()
         for workflow in simulator.workflows:
             occasions = occasions_of(workflow, simulator.home.branch)
             for site in (site for job in simulator.jobs[workflow.file] for site in job.walk()):
@@ -41,36 +43,43 @@ class Survey:
         found = (gap for visit in self.visits for gap in _unresolved_in(visit))
         return list(dict.fromkeys((*self._gaps, *found)))
 
-    def always(self, steps: Iterable[tuple[Visit, StepVisit]]) -> bool | None:
-        """Whether every pull request runs one of these steps as it was seen. None if undecided."""
-        wanted = [(v, s) for v, s in steps if any(occasion.counts for occasion in self.visits[v])]
-        wanted.sort(key=lambda pair: (not pair[0].site.always_runs, bool(pair[1].step.condition)))
+    def always(self, reaches: Iterable[Reach]) -> bool | None:
+        """Whether every pull request runs one of these commands. None if undecided."""
+        wanted = [each for each in reaches if any(o.counts for o in self.visits[each.visit])]
+        wanted.sort(
+            key=lambda each: (not each.visit.site.always_runs, bool(each.step.step.condition))
+        )
 
         def misses(scenario: Scenario) -> bool:
-            return not any(reaches(scenario, HEAD_COMMIT, visit, step) for visit, step in wanted)
+            return not any(each.happens(scenario, HEAD_COMMIT) for each in wanted)
 
         search = self.simulator.search(misses, budget=_JOB_BUDGET)
         return False if search.first() else None if search.gave_up else True
 
     def _survey(self, site: Site, occasion: Occasion) -> None:
-        addresses = self._addresses(site, occasion)
+        addresses = self._legs_that_can_run(site, occasion)
         if addresses is None:
             return
+        self._addresses[site, occasion] = addresses
         self.occasions[site].append(occasion)
-        payload = self.simulator.payload(site.workflow, occasion)
+        lookup = self.simulator.lookup(site.workflow, occasion)
+        is_free = all(each.always_runs and each.static_legs for each in site.chain)
         for address in () if site.inner else addresses:
             explorer = LegExplorer(self.simulator, site, address, occasion)
-            possible: dict[Visit, None] = {}
-            for premises, visit in self._legs.recall(
-                (site, address), payload.__getitem__, explorer.variants
-            ):
-                if not premises.answers or self._can_run(visit, occasion, premises):
-                    possible[visit] = None
-            for visit in possible:
-                self.visits.setdefault(visit, []).append(occasion)
+            seen: set[Hashable] = set()
+            for premises, visit in self._legs.recall((site, address), lookup, explorer.variants):
+                is_news = not seen.issuperset(marks := _marks(visit))
+                if is_news and (
+                    is_free or not premises.answers or self._can_run(visit, occasion, premises)
+                ):
+                    seen.update(marks)
+                    self.visits.setdefault(visit, []).append(occasion)
 
-    def _addresses(self, site: Site, occasion: Occasion) -> list[Address] | None:
-        """The legs that can run; None if the job never does."""
+    def _legs_that_can_run(self, site: Site, occasion: Occasion) -> list[Address] | None:
+        """None if the job never runs."""
+        if site.always_runs and site.static_legs:
+            callers = self._addresses[site.caller, occasion] if site.caller else [()]
+            return [(*caller, leg) for caller in callers for leg in site.static_legs]
 
         def running(scenario: Scenario) -> list[Address] | None:
             run = scenario.run(site.workflow, occasion)
@@ -80,12 +89,14 @@ class Survey:
 
         expected = math.prod(len(each.static_legs or ()) for each in site.chain)
         found: dict[Address, None] | None = None
-        search = self.simulator.search(running, ANY_SCENARIO, budget=_JOB_BUDGET, pairs=True)
+        search = self.simulator.search(
+            running, ANY_SCENARIO, mode=Mode.COARSE, budget=_JOB_BUDGET, pairs=True
+        )
         for facts, addresses in search:
             if found and len(facts.premises.files) > 1:
                 break
-            if addresses == [] and occasion.counts:
-                self.can_be_empty.setdefault(site, facts.premises._replace(answers=facts.chosen))
+            if addresses == []:
+                self.may_be_empty.setdefault(site, occasion)
             if addresses is not None:
                 found = {**(found or {}), **dict.fromkeys(addresses)}
             if found and len(found) == expected:
@@ -106,35 +117,28 @@ class Survey:
                 runs = [leg.call for leg in found]
             return found
 
-        return next(iter(self.simulator.search(legs)))[1]
+        return next(iter(self.simulator.search(legs, mode=Mode.COARSE)))[1]
 
     def _can_run(self, visit: Visit, occasion: Occasion, premises: Premises) -> bool:
         def runs(scenario: Scenario) -> bool:
-            return any(legs_of(scenario, [occasion], visit))
+            return any(visit.legs(scenario, [occasion]))
 
-        search = self.simulator.search(runs, premises, budget=_CHECK_BUDGET, pairs=True)
+        search = self.simulator.search(
+            runs, premises, mode=Mode.COARSE, budget=_CHECK_BUDGET, pairs=True
+        )
         return search.first() is not None or search.gave_up
 
 
-def legs_of(scenario: Scenario, occasions: Iterable[Occasion], visit: Visit) -> Iterator[LegRun]:
-    """The visit's leg in each run of the scenario in which it runs."""
-    for run in scenario.runs(visit.site.workflow, occasions):
-        leg: LegRun | None = None
-        for site, wanted in zip(visit.site.chain, visit.address, strict=True):
-            job = (leg.call if leg else run).job(site)
-            leg = job.leg(wanted) if job.runs and job.has_leg(wanted) else None
-            if leg is None:
-                break
-        if leg:
-            yield leg
-
-
-def reaches(
-    scenario: Scenario, occasions: Iterable[Occasion], visit: Visit, step: StepVisit
-) -> bool:
-    """Whether the scenario runs a step with the commands that it had on a visit."""
-    outcomes = (leg.steps.outcome(step.position) for leg in legs_of(scenario, occasions, visit))
-    return any(each and each.effects.commands == step.effects.commands for each in outcomes)
+def _marks(visit: Visit) -> list[Hashable]:
+    """What a visit shows, to tell whether another adds to it."""
+    leg = visit.name, visit.machine, visit.limit, visit.is_tolerated
+    marks: list[Hashable] = [leg]
+    for each in visit.steps:
+        effects = each.effects
+        commands = tuple((command.argv, command.cwd) for command in effects.commands)
+        step = each.position, each.limit, each.is_tolerated, each.statuses
+        marks.append((leg, step, commands, effects.bounds, effects.doubts, effects.needs_tree))
+    return marks
 
 
 def _unresolved_in(visit: Visit) -> Iterator[Unresolved]:

@@ -1,23 +1,21 @@
 """The ways in which one leg can run, and what its steps reach in each."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from matrixaudit.documents import Node
+from matrixaudit.shell.command import Command
 from matrixaudit.shell.result import Doubt, Effects
-from matrixaudit.simulation.facts import ANYTHING, Premises
+from matrixaudit.simulation.facts import ANY_SCENARIO, Premises
 from matrixaudit.simulation.occasions import Occasion
-from matrixaudit.simulation.payloads import Entry
-from matrixaudit.simulation.runs import Address, LegRun, Run
-from matrixaudit.simulation.scenario import Scenario
+from matrixaudit.simulation.runs import LegRun, Lookup, Run
+from matrixaudit.simulation.scenario import Mode, Scenario
 from matrixaudit.simulation.simulator import Simulator
-from matrixaudit.simulation.sites import Site
-from matrixaudit.steps import Machine, is_tolerated, time_limit
-from matrixaudit.unknown import HOLE
+from matrixaudit.simulation.sites import Address, Site
+from matrixaudit.steps import Machine, StepScope, is_tolerated, time_limit
+from matrixaudit.unknown import HOLE, could_be
 from matrixaudit.workflows import CheckName, Step, contexts_read, text_of
 
-ANY_SCENARIO = Premises(free=ANYTHING)
 _LEG_BUDGET = 8
 """Past this many scenarios, a leg's steps are explored one by one instead of together."""
 _STEP_BUDGET = 24
@@ -49,6 +47,37 @@ class Visit:
     is_tolerated: bool
     steps: tuple[StepVisit, ...]
 
+    def legs(self, scenario: Scenario, occasions: Iterable[Occasion]) -> Iterator[LegRun]:
+        """This leg in each run of the scenario in which it runs."""
+        for run in scenario.runs(self.site.workflow, occasions):
+            leg: LegRun | None = None
+            for site, wanted in zip(self.site.chain, self.address, strict=True):
+                job = (leg.call if leg else run).job(site)
+                leg = job.leg(wanted) if job.runs and job.has_leg(wanted) else None
+                if leg is None:
+                    break
+            if leg:
+                yield leg
+
+
+class Reach(NamedTuple):
+    """One command of one step of one leg."""
+
+    visit: Visit
+    step: StepVisit
+    command: Command
+
+    def happens(self, scenario: Scenario, occasions: Iterable[Occasion]) -> bool:
+        legs = self.visit.legs(scenario, occasions)
+        outcomes = filter(None, (leg.steps.outcome(self.step.position) for leg in legs))
+        commands = (command for outcome in outcomes for command in outcome.effects.commands)
+        return any(map(self._is_same, commands))
+
+    def _is_same(self, other: Command) -> bool:
+        """A scenario may know more of a command's words than the survey did."""
+        ours, theirs = (" ".join((c.cwd, *c.argv)) for c in (self.command, other))
+        return other.trace == self.command.trace and (ours == theirs or could_be(ours, theirs))
+
 
 class Variant(NamedTuple):
     premises: Premises
@@ -64,14 +93,14 @@ class LegExplorer(NamedTuple):
     address: Address
     occasion: Occasion
 
-    def variants(self, payload: Callable[[str], Entry]) -> list[Variant]:
+    def variants(self, lookup: Lookup) -> list[Variant]:
         positions = range(len(self.site.job.steps))
-        found, gave_up = self._explore(payload, positions, _LEG_BUDGET)
+        found, gave_up = self._explore(lookup, positions, _LEG_BUDGET)
         reached = set() if gave_up else {s.position for each in found for s in each.visit.steps}
         # Only a step whose condition met a fact can have been passed over.
         for position in positions if any(each.premises.answers for each in found) else ():
             if position not in reached:
-                alone, gave_up = self._explore(payload, [position], _STEP_BUDGET, pairs=True)
+                alone, gave_up = self._explore(lookup, [position], _STEP_BUDGET, pairs=True)
                 found += [variant for variant in alone if variant.visit.steps]
                 if gave_up and not any(variant.visit.steps for variant in alone):
                     found.append(Variant(ANY_SCENARIO, self._undecided(found[0].visit, position)))
@@ -79,17 +108,19 @@ class LegExplorer(NamedTuple):
 
     def _explore(
         self,
-        payload: Callable[[str], Entry],
+        lookup: Lookup,
         positions: Sequence[int],
         budget: int,
         *,
         pairs: bool = False,
     ) -> tuple[list[Variant], bool]:
         def visit(scenario: Scenario) -> Visit:
-            run = Run(scenario, self.site.workflow, self.occasion, payload)
+            run = Run(scenario, self.site.workflow, self.occasion, lookup)
             return _visit(run.leg_at(self.site, self.address), positions)
 
-        search = self.simulator.search(visit, ANY_SCENARIO, budget=budget, pairs=pairs)
+        search = self.simulator.search(
+            visit, ANY_SCENARIO, mode=Mode.SWEEP, budget=budget, pairs=pairs
+        )
         found: list[Variant] = []
         for facts, seen in search:
             if len(facts.premises.files) > 1 and any(each.visit.steps for each in found):
@@ -123,16 +154,15 @@ def _step_visits(leg: LegRun, positions: Sequence[int]) -> Iterator[StepVisit]:
         if outcome := leg.steps.outcome(position):
             scope = leg.steps.scope(position)
             step, effects = scope.step, outcome.effects
-            env = {}
-            if effects.commands or effects.doubts:
-                nodes = {**leg.site.job.env, **step.env}
-                env = {name: _fixed_text(node, leg) for name, node in nodes.items()}
-                env = {**leg.steps.exports(position), **env}
+            env = _environment(scope, leg) if effects.commands or effects.doubts else {}
             limit = time_limit(step.timeout, scope)
             tolerated = is_tolerated(step.continue_on_error, scope)
             yield StepVisit(step, position, effects, outcome.statuses, limit, tolerated, env)
 
 
-def _fixed_text(node: Node, leg: LegRun) -> str:
-    """Evaluating more would split the search on facts that no command reads."""
-    return text_of(node, leg) if contexts_read(node) <= {"matrix"} else HOLE
+def _environment(scope: StepScope, leg: LegRun) -> dict[str, str]:
+    """Evaluating more than the matrix would split the search on facts that no command reads."""
+    env = dict.fromkeys(scope.export_names, HOLE)
+    for name, node in (*leg.site.job.env.items(), *scope.step.env.items()):
+        env[name] = text_of(node, leg) if contexts_read(node.text) <= {"matrix"} else HOLE
+    return env

@@ -3,6 +3,7 @@
 from matrixaudit.steps.guesses import pick
 from matrixaudit.steps.machine import Machine, machine_of
 from matrixaudit.steps.outcome import Outcome
+from matrixaudit.steps.scope import StepScope
 from matrixaudit.steps.scripts import ScriptReader
 from matrixaudit.steps.sequence import Sequence, Surroundings, checks_out
 from matrixaudit.steps.settings import is_tolerated, time_limit
@@ -15,6 +16,7 @@ __all__ = [
     "Outcome",
     "ScriptReader",
     "Sequence",
+    "StepScope",
     "Surroundings",
     "Verdict",
     "checks_out",

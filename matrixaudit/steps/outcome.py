@@ -20,6 +20,8 @@ class Outcome(NamedTuple):
     """The contexts under which it posts a commit status or a check."""
     excused: frozenset[str] = frozenset()
     """The needed jobs whose failure it allows on purpose."""
+    is_sure: bool = True
+    """False if the step's condition was left open."""
 
     def output(self, name: str) -> str:
         if self.read_output:

@@ -10,6 +10,7 @@ from matrixaudit.expressions import Lazy, Test, Value, to_text
 from matrixaudit.patterns import Paths
 from matrixaudit.shell.command import WORKSPACE
 from matrixaudit.shell.result import Effects, Script
+from matrixaudit.steps.exports import ANY_NAME
 from matrixaudit.steps.guesses import as_fact
 from matrixaudit.unknown import HOLE, Origin, Unknown, hole
 from matrixaudit.workflows import Step, text_of
@@ -72,8 +73,8 @@ class StepScope:
         sequence = self.sequence
         if name in self._own_env:
             return text_of(self._own_env[name], StepScope(sequence, self.index, sees_own_env=False))
-        if name in self._exports:
-            return as_fact(self._exports[name], f"{sequence.name}.env.{name}", self)
+        if name in self.export_names and (text := sequence.exported(name, self.index)) is not None:
+            return as_fact(text, f"{sequence.name}.env.{name}", self)
         if name in sequence.env:
             return text_of(sequence.env[name], sequence.surroundings)
         if sequence.caller and name in sequence.caller.variables:
@@ -89,7 +90,7 @@ class StepScope:
         """The names that the workflow puts into the step's environment."""
         caller = self.sequence.caller
         inherited = caller.variables if caller else self.sequence.env
-        return frozenset((*inherited, *self._exports, *self._own_env))
+        return frozenset((*inherited, *self.export_names, *self._own_env))
 
     def run(self, node: Node, text: str | None = None, folder: str = "") -> Effects:
         """Walk the script that `node` holds, or `text` as if it stood there."""
@@ -110,8 +111,9 @@ class StepScope:
         return sequence.reader.read(script, shell, self)
 
     @cached_property
-    def _exports(self) -> dict[str, str]:
-        return self.sequence.exports(self.index)
+    def export_names(self) -> frozenset[str]:
+        """The variables that earlier steps may have set."""
+        return frozenset[str]().union(*self.sequence.export_names[: self.index])
 
     @property
     def _may_have_strays(self) -> bool:
@@ -119,7 +121,7 @@ class StepScope:
         caller = self.sequence.caller
         return (
             self.sequence.first_stranger < self.index
-            or "*" in self._exports
+            or ANY_NAME in self.export_names
             or (caller is not None and caller._may_have_strays)
         )
 

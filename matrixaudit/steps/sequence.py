@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Protocol
 
 from matrixaudit.documents import Node
-from matrixaudit.expressions import ExpressionError, Lazy, Scope, Value, holds
+from matrixaudit.expressions import Expression, ExpressionError, Lazy, Scope, Value
 from matrixaudit.patterns import Paths
 from matrixaudit.shell.command import WORKSPACE
 from matrixaudit.steps import actions
+from matrixaudit.steps.exports import ANY_NAME, export_names
 from matrixaudit.steps.guesses import as_fact
 from matrixaudit.steps.machine import Machine
 from matrixaudit.steps.outcome import Outcome
@@ -17,9 +18,8 @@ from matrixaudit.steps.scope import StepScope
 from matrixaudit.steps.scripts import ScriptReader
 from matrixaudit.steps.settings import is_tolerated
 from matrixaudit.steps.statuses import posted_by_commands
-from matrixaudit.tree import Tree, join
 from matrixaudit.unknown import HOLE, is_known
-from matrixaudit.workflows import Step, local_path, text_of
+from matrixaudit.workflows import Step, text_of
 
 _ELSEWHERE = "/elsewhere"
 
@@ -29,6 +29,9 @@ class Surroundings(Scope, Protocol):
 
     @property
     def machine(self) -> Machine: ...
+
+    def holds(self, condition: Expression, scope: Scope) -> bool | None:
+        """None if the step is to be looked at because it can run, whether or not it does."""
 
     def changed_files(self) -> tuple[str, ...] | None: ...
 
@@ -67,17 +70,22 @@ class Sequence:
         inner.caller = caller
         return inner
 
-    def runs(self, index: int) -> bool:
-        condition = self.steps[index].condition
+    def runs(self, index: int) -> bool | None:
+        """None if it only may: see `Surroundings.holds`."""
+        condition, scope = self.steps[index].condition, self.scope(index)
         try:
-            return condition is None or holds(condition.expression, self.scope(index))
+            return condition is None or self.surroundings.holds(condition.expression, scope)
         except ExpressionError:
             return True
 
     def outcome(self, index: int) -> Outcome | None:
         """None if the step is skipped."""
         if index not in self._outcomes:
-            self._outcomes[index] = self._run(index) if self.runs(index) else None
+            runs = self.runs(index)
+            outcome = None if runs is False else self._run(index)
+            self._outcomes[index] = (
+                outcome if runs or not outcome else outcome._replace(is_sure=False)
+            )
         return self._outcomes[index]
 
     def _run(self, index: int) -> Outcome:
@@ -107,18 +115,18 @@ class Sequence:
 
         return Lazy(read, whole=HOLE)
 
-    def exports(self, before: int) -> dict[str, str]:
-        """What the steps before an index have added to the environment."""
-        exported: dict[str, str] = {}
-        for index in self._exporters:
-            if index < before and (outcome := self.outcome(index)):
-                exported |= outcome.effects.exports
-        return exported
+    def exported(self, name: str, before: int) -> str | None:
+        """The value that the steps before an index leave in a variable."""
+        for index in reversed(range(before)):
+            if name in self.export_names[index] and (outcome := self.outcome(index)):
+                exports = outcome.effects.exports
+                if (value := exports.get(name, exports.get(ANY_NAME))) is not None:
+                    return value
+        return None
 
     @cached_property
-    def _exporters(self) -> list[int]:
-        tree = self.reader.tree
-        return [index for index, step in enumerate(self.steps) if _may_export(step, tree)]
+    def export_names(self) -> list[frozenset[str]]:
+        return [export_names(step, self.reader.tree) for step in self.steps]
 
     @cached_property
     def first_stranger(self) -> int:
@@ -154,13 +162,3 @@ class Sequence:
 
 def checks_out(step: Step) -> bool:
     return step.action.endswith(("/checkout", "/checkout-action"))
-
-
-def _may_export(step: Step, tree: Tree) -> bool:
-    """Whether a step, or a file that it names, mentions the file of exports."""
-    if step.run is None:
-        return local_path(step.uses) is not None
-    words = {word.strip("\"'") for word in step.run.text.split() if "." in word}
-    files = (join(".", word.rpartition("}/")[2]) for word in words)
-    texts = (tree.read(file) or "" for file in files if file and file.endswith((".sh", ".py")))
-    return any("GITHUB_ENV" in text for text in (step.run.text, *texts))

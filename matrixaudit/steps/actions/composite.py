@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from matrixaudit.expressions import Lazy, Value
 from matrixaudit.shell.command import WORKSPACE, tree_path
+from matrixaudit.shell.cost import FREE
 from matrixaudit.steps.outcome import Outcome, in_turn, unread
 from matrixaudit.steps.scope import StepScope
 from matrixaudit.steps.settings import is_tolerated
@@ -67,6 +68,8 @@ def _run(action: Action, scope: StepScope) -> Outcome:
         if outcome := inner.outcome(index):
             if is_tolerated(each.continue_on_error, inner.scope(index)):
                 outcome = outcome._replace(effects=outcome.effects._replace(status=0))
+            if not outcome.is_sure:  # it may exclude the others, so its time does not add up
+                outcome = outcome._replace(effects=outcome.effects._replace(cost=FREE, status=None))
             outcomes.append(outcome)
     return Outcome(
         in_turn((outcome.effects for outcome in outcomes), step.location),

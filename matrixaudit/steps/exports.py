@@ -1,0 +1,49 @@
+"""The variables that a step may export, from its text alone, so that it is run only if read."""
+
+import re
+from functools import lru_cache
+
+from matrixaudit.tree import Tree, join
+from matrixaudit.workflows import Step, load_action, local_path
+
+ANY_NAME = "*"
+
+_ASSIGNED = re.compile(r"""(?:^|["'\s])([A-Za-z_]\w{0,99})(?:=|<<)""")
+_NONE: frozenset[str] = frozenset()
+
+
+def export_names(step: Step, tree: Tree) -> frozenset[str]:
+    """They may include `ANY_NAME`, and names that the step only assigns."""
+    if step.run is None:
+        folder = local_path(step.uses)
+        return _NONE if folder is None else tree.derive(_of_action, folder)
+    texts = (tree.read(file) or "" for file in _scripts_named(step.run.text))
+    return _NONE.union(*map(_of_script, (step.run.text, *texts)))
+
+
+def _of_action(tree: Tree, folder: str) -> frozenset[str]:
+    names, folders = _NONE, [folder]
+    for each in folders:
+        action = tree.derive(load_action, each)
+        names |= _NONE if action else {ANY_NAME}
+        for step in action.steps if action else ():
+            if step.run:
+                names |= export_names(step, tree)
+            elif (nested := local_path(step.uses)) and nested not in folders:
+                folders.append(nested)
+    return names
+
+
+@lru_cache(maxsize=1024)
+def _scripts_named(text: str) -> tuple[str, ...]:
+    words = (word.strip("\"'").rpartition("}/")[2] for word in text.split())
+    return tuple(filter(None, (join(".", w) for w in words if w.endswith((".sh", ".py")))))
+
+
+@lru_cache(maxsize=1024)
+def _of_script(text: str) -> frozenset[str]:
+    if "GITHUB_ENV" not in text:
+        return _NONE
+    writes = (line for line in text.splitlines() if "GITHUB_ENV" in line)
+    is_plain = all(_ASSIGNED.search(line) for line in writes)
+    return frozenset(_ASSIGNED.findall(text)) | (_NONE if is_plain else {ANY_NAME})
