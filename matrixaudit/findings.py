@@ -54,7 +54,8 @@ class Witness(NamedTuple):
 class Finding:
     """One cause, at the line to edit."""
 
-    rule: str
+    rule: str = ""
+    """Filled in by the rule that yields it."""
     severity: Severity
     message: str
     help: str

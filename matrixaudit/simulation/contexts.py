@@ -98,10 +98,10 @@ def _need(reader: "JobRun", site: Site) -> Value:
 
 
 def _output(reader: "JobRun", site: Site, name: str) -> Value:
-    run, condition = reader.run, reader.site.job.condition
+    run = reader.run
     if run.scenario.mode not in (Mode.COARSE, Mode.SWEEP):
         return run.job(site).output(name)
-    if condition and condition.status_functions and not run.job(site).runs:
+    if not reader.site.heeds_needs and not run.job(site).runs:
         return None
     values: tuple[str, ...] = run.lookup(
         Output(site, run.caller.address if run.caller else (), name)

@@ -138,6 +138,8 @@ class JobRun:
     def blocker(self) -> "JobRun | None":
         """The first job, among all that it needs directly or not, that did not succeed."""
         needs, scenario = self.site.needs, self.run.scenario
+        if self._is_taken_to_run:
+            return None
         for site in sorted(needs, key=scenario.touches, reverse=True) if scenario.faults else needs:
             need = self.run.job(site)
             if found := need.blocker or (need if need.result != "success" else None):
@@ -155,12 +157,12 @@ class JobRun:
 
     @cached_property
     def runs(self) -> bool:
-        scenario, condition = self.run.scenario, self.site.job.condition
-        if scenario.mode is Mode.VAGUE and self.site in scenario.faulty:
-            self.blocker = None
-            return True
-        heeds_needs = condition is None or not condition.status_functions
-        return not (heeds_needs and self.blocker) and self.is_selected
+        is_blocked = self.site.heeds_needs and self.blocker is not None
+        return self._is_taken_to_run or (not is_blocked and self.is_selected)
+
+    @property
+    def _is_taken_to_run(self) -> bool:
+        return self.run.scenario.mode is Mode.VAGUE and self.site in self.run.scenario.faulty
 
     @cached_property
     def legs(self) -> list["LegRun"]:

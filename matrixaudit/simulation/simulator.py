@@ -1,8 +1,9 @@
 """A repository's workflows, ready to be asked questions."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from matrixaudit.config import Config
 from matrixaudit.simulation.facts import Facts, Premises
@@ -15,6 +16,7 @@ from matrixaudit.simulation.runs import Lookup, Run
 from matrixaudit.simulation.scenario import Fault, Mode, Scenario
 from matrixaudit.simulation.search import MAX_SCENARIOS, Fuel, Search
 from matrixaudit.simulation.sites import Site, sites_of
+from matrixaudit.simulation.situation import Situation
 from matrixaudit.steps import ScriptReader
 from matrixaudit.tree import Tree
 from matrixaudit.unknown import Origin, Unknown, hole
@@ -24,6 +26,13 @@ T = TypeVar("T")
 
 _ANY_PULL_REQUEST = Premises()
 _OWNER, _NAME, _DEFAULT = (hole(Unknown(n, Origin.SETTING)) for n in ("owner", "name", "default"))
+_REPLAY_BUDGET = 32
+
+
+class Confirmed(NamedTuple):
+    situation: Situation
+    is_certain: bool
+    """Whether it rests on nothing guessed."""
 
 
 class Simulator:
@@ -63,6 +72,39 @@ class Simulator:
             return question(Scenario(self, facts, faults, mode))
 
         return Search(ask, premises, self.paths, self._fuel, budget, pairs)
+
+    def confirm(
+        self,
+        holds: Callable[[Scenario], object],
+        facts: Facts,
+        event: str = "pull_request",
+        faults: Sequence[Fault] = (),
+    ) -> Confirmed | None:
+        """A real event with `facts` in which `holds` is true, whatever else stays unknown."""
+        for guesses in (False, True) if facts.has_guesses else (False,):
+            situation = Situation.of(facts, event, guesses=guesses)
+            if self.always(holds, situation, faults):
+                results = {f.check or self.shortest_name(f.site): f.result for f in faults}
+                return Confirmed(replace(situation, results=results), is_certain=not guesses)
+        return None
+
+    def always(
+        self,
+        holds: Callable[[Scenario], object],
+        situation: Situation,
+        faults: Sequence[Fault] = (),
+    ) -> bool:
+        search = self.search(holds, situation.premises(), faults=faults, budget=_REPLAY_BUDGET)
+        return all(answer for _, answer in search) and not search.gave_up
+
+    def sites_called(self, name: str) -> list[Site]:
+        """By a job's id, its path through its callers, or that with its file."""
+        sites = (site for site in self.sites if name.endswith(site.job.id))
+        return [site for site in sites if name in (site.job.id, site.path, site.name)]
+
+    def shortest_name(self, site: Site) -> str:
+        names = (site.job.id, site.path)
+        return next((name for name in names if self.sites_called(name) == [site]), site.name)
 
     def start(self, scenario: Scenario, workflow: Workflow, occasion: Occasion) -> Run:
         is_open, is_one_event = scenario.mode is Mode.OPEN, scenario.facts.premises.is_one_event

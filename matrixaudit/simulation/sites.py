@@ -104,6 +104,11 @@ class Site:
         is_fallible = self.gate.deciding or is_opaque_gate or self.static_legs is None
         return bool(is_fallible) or any(site.can_fail_unaided for site in self.inner)
 
+    @property
+    def heeds_needs(self) -> bool:
+        """Whether it is skipped unless all that it needs succeeded."""
+        return self.job.condition is None or not self.job.condition.status_functions
+
     @cached_property
     def always_runs(self) -> bool:
         """Whether it runs whenever the jobs around it start and nothing goes wrong."""

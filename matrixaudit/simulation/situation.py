@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from matrixaudit.errors import AuditError
 from matrixaudit.findings import Witness
 from matrixaudit.simulation.facts import GUESSES, SOME_FILES, Facts, Premises
 from matrixaudit.simulation.occasions import (
@@ -15,16 +13,11 @@ from matrixaudit.simulation.occasions import (
     Ref,
 )
 from matrixaudit.simulation.payloads import ACTIVITY, ACTOR, DRAFT, FORK
-from matrixaudit.simulation.scenario import Fault
-from matrixaudit.simulation.sites import Site
 from matrixaudit.unknown import Origin, display
 from matrixaudit.workflows import PULL_REQUEST_EVENTS, Workflow
 
-if TYPE_CHECKING:
-    from matrixaudit.simulation.simulator import Simulator
-
 _WENT = {"failure": "fails", "cancelled": "times out", "abandoned": "dies in set-up"}
-RESULTS = tuple(_WENT)
+BAD_RESULTS = tuple(_WENT)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +35,12 @@ class Situation:
     assumed: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, facts: Facts, event: str = "pull_request") -> "Situation":
-        """The plainest event that has the given facts."""
-        values = {subject.name: value for subject, value in facts.example_values().items()}
+    def of(cls, facts: Facts, event: str = "pull_request", *, guesses: bool = True) -> "Situation":
+        """The plainest event that has the given facts, with or without those that are guessed."""
+        examples = facts.example_values().items()
+        values = {
+            fact.name: value for fact, value in examples if guesses or fact.origin not in GUESSES
+        }
         return cls(
             event=event,
             changed=tuple(dict.fromkeys(facts.example_files())) if facts.file_questions else (),
@@ -122,26 +118,8 @@ class Situation:
         deeds += ["enters the merge queue"] * (self.event == "merge_group")
         deeds += [f"is {self.activity}"] * bool(self.activity)
         clauses = [f"{subject} {' and '.join(deeds or ['gets a new commit'])}"]
+        if self.event not in ("merge_group", *PULL_REQUEST_EVENTS):
+            clauses = [" ".join((f"a {self.event} event", *(deeds or ["fires"])))]
         clauses += [f"{job} {_WENT[result]}" for job, result in self.results.items()]
         clauses += [f"{name} is '{value}'" for name, value in self.assumed.items()]
         return ", and ".join(clauses)
-
-
-def shortest_name(site: Site, simulator: "Simulator") -> str:
-    """The shortest of the ways to name a job in `--result` that names no other."""
-    for name in (site.job.id, site.path):
-        if all(other is site or not _is_called(other, name) for other in simulator.sites):
-            return name
-    return site.name
-
-
-def faults_named(name: str, result: str, simulator: "Simulator") -> list[Fault]:
-    """Raises `AuditError` for a result that no job can have."""
-    if result not in (*RESULTS, "success"):
-        raise AuditError(f"'{result}' is no result: use {', '.join(RESULTS)}")
-    sites = (site for site in simulator.sites if _is_called(site, name))
-    return [Fault(leaf, result) for site in sites for leaf in site.leaves()]
-
-
-def _is_called(site: Site, name: str) -> bool:
-    return name.endswith(site.job.id) and name in (site.job.id, site.path, site.name)

@@ -1,0 +1,3 @@
+from matrixaudit.cli import main
+
+main()

@@ -1,0 +1,73 @@
+"""Finds the root of the audited repository, and its protected branch."""
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from matrixaudit.errors import AuditError
+from matrixaudit.tree import git
+from matrixaudit.workflows import WORKFLOW_FOLDER
+
+
+class Branches(NamedTuple):
+    protected: str
+    source: str
+    """Where the name of the protected one came from."""
+    default: str
+
+
+def is_bare(folder: Path) -> bool:
+    return (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+
+
+def find_root(path: Path, *, from_git: bool = False) -> Path:
+    """The nearest folder at or above `path` that has workflows. Raises `AuditError`."""
+    if not path.exists():
+        raise AuditError(f"{path} does not exist")
+    start = Path(os.path.abspath(path))  # noqa: PTH100 - a link keeps the name that it was given
+    for folder in (start, *start.parents):
+        has_history = from_git and (folder / ".git").exists()
+        if (folder / WORKFLOW_FOLDER).is_dir() or is_bare(folder) or has_history:
+            return folder
+    raise AuditError(f"no {WORKFLOW_FOLDER} in {start} or above it")
+
+
+def find_branches(root: Path, given: str | None, configured: str | None) -> Branches:
+    event_base, event_default = _from_event()
+    default, source = event_default, "the event"
+    if not default:
+        default, source = _from_git(root)
+    stated = {"--branch": given, "the configuration": configured, "the event": event_base}
+    source, protected = next(((k, v) for k, v in stated.items() if v), (source, default))
+    return Branches(protected, source, default)
+
+
+def _from_event() -> tuple[str, str]:
+    """The base and default branches in the payload of the running workflow, where it has them."""
+    try:
+        event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+        base = event.get("pull_request", {}).get("base", {}).get("ref")
+        base = base or event.get("merge_group", {}).get("base_ref", "")
+        return base.removeprefix("refs/heads/"), event.get("repository", {}).get(
+            "default_branch", ""
+        )
+    except (KeyError, OSError, ValueError, AttributeError):
+        return "", ""
+
+
+def _from_git(root: Path) -> tuple[str, str]:
+    usual = [
+        f"refs/{place}/{name}"
+        for name in ("main", "master")
+        for place in ("heads", "remotes/origin")
+    ]
+    origin = "refs/remotes/origin/HEAD"
+    listing = git.ask(root, "for-each-ref", "--format=%(refname) %(symref)", origin, *usual) or ""
+    targets = dict(line.split(" ", 1) for line in listing.splitlines())
+    if targets.get(origin):
+        return targets[origin].removeprefix("refs/remotes/origin/"), "origin/HEAD"
+    if found := next((name for name in usual if name in targets), None):
+        return found.rpartition("/")[2], "the usual name"
+    head = git.ask(root, "symbolic-ref", "--short", "HEAD")
+    return (head, "HEAD") if head else ("main", "the usual name")

@@ -1,0 +1,64 @@
+"""The options that several commands take, and the way out for their results."""
+
+import functools
+import os
+from collections.abc import Callable
+from dataclasses import fields
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from matrixaudit.audit import Options
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def _time(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
+    try:
+        time = None if text is None else datetime.fromisoformat(text)
+    except ValueError:
+        raise click.BadParameter("write it as 2027-01-04T06:17:00Z") from None
+    return time and time.replace(tzinfo=time.tzinfo or UTC)
+
+
+_OPTIONS = (
+    click.option("--ref", metavar="REV", help="Audit this commit, straight from git."),
+    click.option("--required", metavar="NAME", multiple=True, help="A required check. Repeats."),
+    click.option(
+        "--protection",
+        metavar="FILE",
+        type=click.Path(path_type=Path),
+        help="An exported ruleset, a classic protection reply, or a list of names.",
+    ),
+    click.option(
+        "--branch", metavar="NAME", help="The protected branch; it never selects the tree."
+    ),
+    click.option("--merge-queue", is_flag=True, help="Audit as if a merge queue were on."),
+    click.option("--offline", is_flag=True, help="Never use the network."),
+    click.option("--now", metavar="TIME", callback=_time, help="The clock, in ISO 8601."),
+)
+
+path_argument = click.argument("path", type=click.Path(path_type=Path), default=".")
+
+
+def audit_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that choose the tree and the protection, and passes them as `options`."""
+
+    @functools.wraps(command)
+    def gather(**given: Any) -> None:
+        options = Options(**{field.name: given.pop(field.name) for field in fields(Options)})
+        command(options=options, **given)
+
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), gather)
+
+
+def format_option(*formats: str) -> Decorator:
+    choices = click.Choice(("text", "json", *formats))
+    return click.option("--format", "format_name", type=choices, default="text", show_default=True)
+
+
+def emit(text: str) -> None:
+    """Print a result, with its styles only on a terminal that wants them."""
+    click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)

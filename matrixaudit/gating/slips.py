@@ -1,0 +1,114 @@
+"""The jobs that can go wrong while every required check that waits for them passes."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from matrixaudit.findings import Unresolved
+from matrixaudit.gating.reports import state_of
+from matrixaudit.simulation import (
+    HEAD_COMMIT,
+    Confirmed,
+    Fault,
+    Mode,
+    Scenario,
+    Simulator,
+    Site,
+    Situation,
+)
+
+_PROOF_BUDGET = 32
+_SEARCH_BUDGET = 120
+
+
+class Slip(NamedTuple):
+    fault: Fault
+    gates: tuple[Site, ...]
+    """The required jobs that wait for it."""
+    names: tuple[str, ...]
+    situation: Situation
+    is_certain: bool
+
+
+class SlipFinder:
+    def __init__(self, simulator: Simulator, carriers: Mapping[str, tuple[Site, ...]]) -> None:
+        self.unresolved: dict[Unresolved, None] = {}
+        self.waiting: dict[Site, dict[str, Site]] = {}
+        """For each job upstream of a required check, the names that wait for it with their jobs."""
+        self._simulator, self._carriers = simulator, carriers
+        self._verdicts: dict[Fault, Slip | bool] = {}
+        self._proofs: dict[tuple[object, ...], bool] = {}
+        for name, sites in carriers.items():
+            for site in sites:
+                for leaf in site.upstream:
+                    self.waiting.setdefault(leaf, {})[name] = site
+
+    def slip(self, fault: Fault) -> Slip | None:
+        verdict = self._verdict(fault)
+        return None if isinstance(verdict, bool) else verdict
+
+    def is_caught(self, fault: Fault) -> bool:
+        """Whether the fault surely keeps some required check from passing."""
+        return fault.site in self.waiting and self._verdict(fault) is True
+
+    def _verdict(self, fault: Fault) -> Slip | bool:
+        """True if it is always caught; False if it is excused or that cannot be told."""
+        if fault not in self._verdicts:
+            self._verdicts[fault] = self._is_proved_caught(fault) or self._search(fault)
+        return self._verdicts[fault]
+
+    def _is_proved_caught(self, fault: Fault) -> bool:
+        site = fault.site
+        # Called jobs that nothing beside them needs all fail their caller in the same way.
+        alike = site.caller if site.caller and not site.dependents else site
+        key = alike, fault.result, *self.waiting[site]
+        if key not in self._proofs:
+            search = self._simulator.search(
+                lambda scenario: self._passes(scenario) is not False,
+                faults=[fault],
+                mode=Mode.VAGUE,
+                budget=_PROOF_BUDGET,
+            )
+            self._proofs[key] = search.first() is None and not search.gave_up
+        return self._proofs[key]
+
+    def _search(self, fault: Fault) -> Slip | bool:
+        waiting = self.waiting[fault.site]
+        search = self._simulator.search(
+            lambda scenario: (self._passes(scenario), scenario),
+            faults=[fault],
+            budget=_SEARCH_BUDGET,
+            pairs=True,
+        )
+        best: Confirmed | None = None
+        for facts, (passes, scenario) in search:
+            if passes is None or (passes and scenario.excused.intersection(fault.site.chain)):
+                self._note_unread(scenario)
+                return False
+            if passes and (best is None or not facts.has_guesses):
+                best = self._simulator.confirm(self._passes, facts, faults=[fault]) or best
+            if best and best.is_certain:
+                break
+        if best:
+            return Slip(fault, tuple(dict.fromkeys(waiting.values())), tuple(waiting), *best)
+        for gate in waiting.values() if search.gave_up else ():
+            reason = f"too many scenarios to tell whether '{gate.job.id}' catches every failure"
+            self.unresolved[Unresolved.at(gate.job.location, reason)] = None
+        return not search.gave_up
+
+    def _passes(self, scenario: Scenario) -> bool | None:
+        """Whether the faulty job runs and all that waits for it passes; None if unknown."""
+        site = scenario.faults[0].site
+        if not any(any(run.legs_at(site)) for run in scenario.runs(site.workflow, HEAD_COMMIT)):
+            return False
+        is_sure = True
+        for name in self.waiting[site]:
+            state = state_of(scenario, HEAD_COMMIT, self._carriers[name], name)
+            if state in ("fails", "missing"):
+                return False
+            is_sure &= state == "passes"
+        return (is_sure and not scenario.unread_gates) or None
+
+    def _note_unread(self, scenario: Scenario) -> None:
+        for gate, location in scenario.unread_gates.items():
+            reason = f"cannot tell whether '{gate.job.id}' fails when a job that it needs does"
+            self.unresolved[Unresolved.at(location, reason)] = None

@@ -1,0 +1,120 @@
+"""JSON, whose keys are a permanent interface."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from matrixaudit.audit import Check, Context, Listing, Report, Simulation, Target
+from matrixaudit.findings import Finding, Unresolved, Witness
+from matrixaudit.unknown import display
+
+SCHEMA = 1
+
+
+def report(result: Report) -> str:
+    return document(
+        result.target,
+        result.unresolved,
+        findings=list(map(finding, result.findings)),
+        waived=list(map(finding, result.waived)),
+        fixed=list(map(finding, result.fixed)),
+        contexts=list(map(_context, result.contexts)),
+    )
+
+
+def listing(result: Listing) -> str:
+    return document(
+        result.target,
+        result.unresolved,
+        contexts=list(map(_context, result.contexts)),
+        checks=list(map(_check, result.checks)),
+    )
+
+
+def simulation(result: Simulation) -> str:
+    return document(
+        result.target,
+        result.unresolved,
+        scenario=_witness(result.scenario),
+        checks=[check._asdict() for check in result.checks],
+        merge=result.merge,
+        missing=result.missing,
+        failing=result.failing,
+        suites=result.suites,
+    )
+
+
+def document(target: Target, unresolved: Iterable[Unresolved], **parts: Any) -> str:
+    """`parts` with what the JSON of every command has."""
+    whole = {
+        "schema": SCHEMA,
+        "commit": target.commit,
+        "branch": {"name": target.branch, "source": target.branch_source},
+        "protection": {
+            "source": target.protection_source,
+            "merge_queue": target.merge_queue,
+            "notices": target.notices,
+        },
+        **parts,
+        "unresolved": [each._asdict() for each in unresolved],
+    }
+    return json.dumps(_displayed(whole), indent=2) + "\n"
+
+
+def finding(each: Finding) -> dict[str, Any]:
+    return {
+        "rule": each.rule,
+        "severity": each.severity,
+        "message": each.message,
+        "help": each.help,
+        **each.location._asdict(),
+        "details": [{"heading": heading, "text": text} for heading, text in each.details],
+        "workflow": each.workflow,
+        "jobs": each.jobs,
+        "step": each.step,
+        "contexts": each.contexts,
+        "suites": each.suites,
+        "seconds": _number(each.seconds),
+        "ceiling_seconds": _number(each.ceiling_seconds),
+        "trace": [{"file": hop.file, "line": hop.line} for hop in each.trace],
+        "witness": each.witness and _witness(each.witness),
+        "fingerprint": each.fingerprint,
+        "state": each.state,
+    }
+
+
+def _witness(witness: Witness) -> dict[str, Any]:
+    return witness._asdict()
+
+
+def _context(context: Context) -> dict[str, Any]:
+    return {
+        "name": context.name,
+        "status": context.status,
+        "nearest": context.nearest,
+        "producers": list(map(_check, context.producers)),
+    }
+
+
+def _check(check: Check) -> dict[str, Any]:
+    return {
+        "name": check.name,
+        "workflow": check.workflow,
+        "job": check.job,
+        "events": check.events,
+        "required": check.required,
+        "file": check.location.file,
+        "line": check.location.line,
+    }
+
+
+def _number(value: float | None) -> float | None:
+    return int(value) if value is not None and value == int(value) else value
+
+
+def _displayed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _displayed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_displayed, value))
+    return display(value) if isinstance(value, str) else value

@@ -1,0 +1,52 @@
+"""What all text output shares. Styles are stripped on the way out where they are not wanted."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from matrixaudit.audit import Target
+from matrixaudit.findings import Unresolved
+from matrixaudit.unknown import display
+
+_CODES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "1;33", "blue": "1;34"}
+# Control characters, and those that reorder text or end a line.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# A runner obeys `::command` at the start of a line, and `##[command]` anywhere in it.
+_RUNNER_COMMAND = re.compile(r"^\s*:(?=:)|##(?=\[)")
+
+
+def plain(text: str) -> str:
+    """Text from an audited repository, such that neither a terminal nor a runner acts on it."""
+    text = _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], display(text))
+    return _RUNNER_COMMAND.sub(r"\g<0>\\", text)
+
+
+def styled(text: str, style: str) -> str:
+    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if style and text else text
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def what_was_audited(target: Target) -> Iterator[str]:
+    at = f" at {target.commit[:7]}" if target.commit else ""
+    yield (
+        f"Read {counted(target.workflows, 'workflow')} with {counted(target.jobs, 'job')}{at},"
+        f" for the branch {plain(target.branch)} (from {target.branch_source})."
+    )
+    if target.protection_source is None:
+        yield styled("Required contexts were not checked: none is known.", "yellow")
+        yield "Give them with --required, --protection, .github/matrixaudit.yml or a token."
+    yield from (f"Note: {plain(notice)}" for notice in target.notices)
+
+
+def protection_source(target: Target) -> str:
+    return (
+        f"from {plain(target.protection_source or '')}"
+        + ", with a merge queue" * target.merge_queue
+    )
+
+
+def unresolved_lines(unresolved: Sequence[Unresolved]) -> Iterator[str]:
+    for file, line, reason in unresolved:
+        yield f"{styled('unresolved', 'dim')}: {plain(file)}:{line}: {plain(reason)}"

@@ -1,0 +1,88 @@
+"""The results of `contexts` and `simulate`, for a terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from matrixaudit.audit import Context, Listing, Simulation
+from matrixaudit.findings import Unresolved
+from matrixaudit.output.terminal import (
+    counted,
+    plain,
+    protection_source,
+    styled,
+    what_was_audited,
+)
+
+_STYLES = {
+    **dict.fromkeys(("ok", "success", "allowed"), "green"),
+    **dict.fromkeys(("conditional", "unknown"), "yellow"),
+    **dict.fromkeys(("missing", "failure", "cancelled", "abandoned", "blocked"), "red"),
+    **dict.fromkeys(("external", "skipped"), "dim"),
+}
+_MAX_ALIGNED = 56
+
+_Row = tuple[str, str, str]
+"""A state, a name and a remark."""
+
+
+def listing(result: Listing) -> str:
+    lines: list[str] = []
+    for workflow, checks in groupby(result.checks, lambda check: check.workflow):
+        rows = (("required" * c.required, c.name, ", ".join(c.events)) for c in checks)
+        lines += _section(workflow, rows)
+    if result.contexts:
+        rows = ((each.status, each.name, _remark(each)) for each in result.contexts)
+        lines += _section(f"Required, {protection_source(result.target)}", rows)
+    lines += what_was_audited(result.target)
+    return "\n".join([*lines, *_unresolved(result.unresolved), ""])
+
+
+def simulation(result: Simulation) -> str:
+    lines = [f"When {plain(result.scenario.summary)}:", ""]
+    for (workflow, event), checks in groupby(
+        sorted(result.checks, key=lambda check: (check.workflow, check.event)),
+        lambda check: (check.workflow, check.event),
+    ):
+        rows = (
+            (
+                c.conclusion,
+                c.name + " *" * (c.name in result.required),
+                c.reason * (c.conclusion != "success"),
+            )
+            for c in checks
+        )
+        lines += _section(f"{workflow} on {event}", rows)
+    lines += [] if result.checks else ["No workflow starts.", ""]
+    lines += _section("Never reported", (("missing", f"{name} *", "") for name in result.missing))
+    lines += what_was_audited(result.target)
+    if result.target.protection_source is not None:
+        required = counted(len(result.required), "required context")
+        lines.append(f"{required} (*) {protection_source(result.target)}.")
+    lines.append(f"Merge: {styled(result.merge, _STYLES[result.merge])}")
+    return "\n".join([*lines, ""])
+
+
+def _remark(context: Context) -> str:
+    if context.nearest:
+        return f"nearest: {context.nearest}"
+    return ", ".join(dict.fromkeys(str(producer.location) for producer in context.producers))
+
+
+def _section(title: str, rows: Iterable[_Row]) -> Iterator[str]:
+    table = [(state, plain(name), plain(remark)) for state, name, remark in rows]
+    if not table:
+        return
+    states = max(len(state) for state, _, _ in table)
+    names = min(_MAX_ALIGNED, max(len(name) for _, name, _ in table))
+    yield styled(plain(title), "bold")
+    for state, name, remark in table:
+        first = styled(state, _STYLES.get(state, "")) + " " * (
+            states - len(state) + 2 * bool(states)
+        )
+        yield f"  {first}{name.ljust(names)}  {styled(remark, 'dim')}".rstrip()
+    yield ""
+
+
+def _unresolved(unresolved: Sequence[Unresolved]) -> list[str]:
+    hint = "(`matrixaudit check --show note` lists them)"
+    return [f"{len(unresolved):,} unresolved {hint}."] if unresolved else []

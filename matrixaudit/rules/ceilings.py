@@ -1,0 +1,60 @@
+"""The limits that stand over a step, and words for the sums below them."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from matrixaudit.rules.analysis import Analysis
+from matrixaudit.shell.command import Limit
+from matrixaudit.shell.limits.durations import format_duration
+from matrixaudit.simulation import StepVisit, Visit
+
+DEFAULT_JOB_SECONDS = 360 * 60
+
+
+class Ceiling(NamedTuple):
+    seconds: float
+    owner: str
+    """`step`, `job`, `runner`, or the `timeout` around a command."""
+
+    def __str__(self) -> str:
+        return f"the {self.owner}'s limit of {format_duration(self.seconds)}"
+
+
+def job_ceiling(visit: Visit) -> Ceiling:
+    own = DEFAULT_JOB_SECONDS if visit.limit is None else visit.limit
+    return min(Ceiling(own, "job"), Ceiling(visit.machine.limit, "runner"), key=lambda c: c.seconds)
+
+
+def step_ceiling(visit: Visit, step: StepVisit) -> Ceiling:
+    job = job_ceiling(visit)
+    return Ceiling(step.limit, "step") if step.limit and step.limit < job.seconds else job
+
+
+def timed_steps(analysis: Analysis) -> Iterator[tuple[Visit, StepVisit]]:
+    """The steps that hold any limit or wait, those under the lowest ceilings first."""
+    pairs = [(v, s) for v in analysis.survey.visits for s in v.steps if s.effects.bounds or s.limit]
+    return iter(sorted(pairs, key=lambda pair: step_ceiling(*pair).seconds))
+
+
+def lost_with(ceiling: Ceiling, limit: Limit | None) -> str:
+    """What nobody gets to see when the ceiling fires first."""
+    losses = [limit.loses] if limit and limit.loses else []
+    if ceiling.owner in ("job", "runner"):
+        losses.append(
+            "the step's name, since the job is cancelled and its `failure()` steps are skipped"
+        )
+    return "; ".join(losses) or "the command's own error message"
+
+
+def setting(limit: Limit, seconds: float) -> str:
+    """How to give a command a limit of about `seconds`."""
+    whole = max(1, int(seconds // 60 * 60 if seconds >= 120 else seconds))
+    if not limit.remedy:
+        return f"a limit of {format_duration(whole)}"
+    return f"`{limit.remedy.replace('{seconds}', str(whole))}`"
+
+
+def minutes_above(seconds: float) -> int:
+    """A `timeout-minutes` that leaves `seconds` a little room."""
+    return math.ceil(seconds / 60) + max(1, round(seconds / 600))

@@ -1,0 +1,80 @@
+"""Once a checkout has a condition, every step that needs the files must have it too."""
+
+import re
+from collections.abc import Iterator
+
+from matrixaudit.findings import Finding, Severity
+from matrixaudit.rules.analysis import Analysis
+from matrixaudit.rules.registry import rule
+from matrixaudit.rules.wording import ids
+from matrixaudit.simulation import GUESSES, Occasion, Scenario, Situation, StepVisit, Visit
+from matrixaudit.steps import checks_out
+from matrixaudit.workflows import Step
+
+_RESTORES = re.compile(r"^actions/(?:download-artifact|cache)")
+_WORKSPACE = re.compile(r"(?:\.|\$\{\{ *github.workspace *\}\})/?\*?")
+_CLONES = re.compile(r"git (?:clone|checkout|init)|gh repo clone")
+
+
+@rule("step-without-checkout", "A step needs the work tree when the checkout is skipped")
+def step_without_checkout(analysis: Analysis) -> Iterator[Finding]:
+    tried = set()
+    reported = set()
+    for visit, occasions in analysis.survey.visits.items():
+        for step in (step for step in visit.steps if step.effects.needs_tree):
+            guards = [
+                each.condition for each in visit.site.job.steps[: step.position] if checks_out(each)
+            ]
+            texts = {guard.node.text for guard in guards if guard}
+            own = step.step.condition.node.text if step.step.condition else ""
+            if not guards or not all(guards) or own in texts or step.step.location in reported:
+                continue
+            for occasion in occasions:
+                if (key := (visit.site, visit.address, step.position, occasion)) not in tried:
+                    tried.add(key)
+                    if finding := _without_checkout(analysis, visit, step, occasion):
+                        reported.add(step.step.location)
+                        yield finding
+                        break
+
+
+def _without_checkout(
+    analysis: Analysis, visit: Visit, step: StepVisit, occasion: Occasion
+) -> Finding | None:
+    earlier = list(enumerate(visit.site.job.steps[: step.position]))
+    sources = [position for position, each in earlier if _may_supply_files(each)]
+
+    def lacks_files(scenario: Scenario) -> bool:
+        for leg in visit.legs(scenario, [occasion]):
+            if not any(map(leg.steps.runs, sources)):
+                outcome = leg.steps.outcome(step.position)
+                return outcome is not None and outcome.effects.needs_tree is not None
+        return False
+
+    for facts, is_lacking in analysis.simulator.search(lacks_files, budget=60):
+        # Two things that we cannot read may well go together.
+        guesses = {asked.subject for asked in facts.chosen if asked.subject.origin in GUESSES}
+        if is_lacking and len(guesses) <= 1:
+            checkout = next(each for _, each in earlier if checks_out(each))
+            condition = " ".join(checkout.condition.node.text.split()) if checkout.condition else ""
+            event = "pull_request" if occasion.counts else occasion.event
+            return Finding(
+                severity=Severity.WARN,
+                message=f"the step '{step.step.name}' runs when the checkout is skipped",
+                help=f"give it the checkout's condition too: `{condition}`",
+                location=step.step.location,
+                label="needs the repository's files",
+                details=(("checkout", str(checkout.location)),),
+                workflow=visit.site.workflow.file,
+                jobs=ids([visit.site]),
+                step=step.step.name,
+                trace=step.effects.needs_tree or (),
+                witness=Situation.of(facts, event).witness(),
+            )
+    return None
+
+
+def _may_supply_files(step: Step) -> bool:
+    path = step.inputs["path"].text.strip() if "path" in step.inputs else "."
+    is_restored = _RESTORES.search(step.action) and _WORKSPACE.fullmatch(path)
+    return checks_out(step) or bool(is_restored or (step.run and _CLONES.search(step.run.text)))

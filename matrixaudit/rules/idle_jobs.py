@@ -1,0 +1,124 @@
+"""Jobs that do not run when their own `if` suggests that they do."""
+
+from collections.abc import Iterator
+
+from matrixaudit.expressions import Expression
+from matrixaudit.findings import Finding, Severity
+from matrixaudit.gating.reports import jobs_in
+from matrixaudit.rules.analysis import Analysis
+from matrixaudit.rules.registry import rule
+from matrixaudit.rules.wording import ids
+from matrixaudit.simulation import (
+    ANY_SCENARIO,
+    GUESSES,
+    HEAD_COMMIT,
+    JobRun,
+    Mode,
+    Premises,
+    Scenario,
+    Site,
+    Situation,
+    occasions_of,
+)
+from matrixaudit.unknown import Origin
+from matrixaudit.workflows import Condition
+
+_BY_FILES = Premises(free=GUESSES | {Origin.FILE})
+
+
+@rule("job-starved", "A change selects a job, but a skipped need stops it")
+def job_starved(analysis: Analysis) -> Iterator[Finding]:
+    for site, occasions in analysis.survey.occasions.items():
+        condition = site.job.condition
+        if condition and site.heeds_needs and any(each.counts for each in occasions):
+            others = {each.job.condition.node.text for each in site.ancestors if each.job.condition}
+            if others - {condition.node.text} and _detectors(site, condition):
+                yield from _starved(analysis, site, condition)
+
+
+def _detectors(site: Site, condition: Condition) -> list[Site]:
+    return [
+        need for need in site.needs if ("needs", need.job.id.lower(), "outputs") in condition.reads
+    ]
+
+
+def _starved(analysis: Analysis, site: Site, condition: Condition) -> Iterator[Finding]:
+    def selected(scenario: Scenario) -> JobRun | None:
+        for job in jobs_in(scenario, HEAD_COMMIT, site):
+            asked = scenario.facts.file_questions
+            is_chosen = job.is_selected and scenario.facts.file_questions > asked
+            if is_chosen and all(job.run.job(each).runs for each in _detectors(site, condition)):
+                _ = job.blocker  # so that its facts are part of this scenario
+                return job
+        return None
+
+    can_run, starved = False, None
+    for facts, job in analysis.simulator.search(selected, _BY_FILES, budget=80):
+        if job and not facts.has_guesses:
+            can_run |= job.blocker is None
+            if starved is None and job.blocker and job.blocker.result == "skipped":
+                starved = Situation.of(facts), job.blocker.site.job
+        # A job that no change alone lets run waits for a label or an event, on purpose.
+        if can_run and starved:
+            situation, blocker = starved
+            yield Finding(
+                severity=Severity.WARN,
+                message=f"'{site.job.id}' is selected but skipped, because '{blocker.id}' is",
+                help=f"run '{blocker.id}' for these changes too,"
+                " or start the `if` with `!failure() && !cancelled() &&`",
+                location=condition.node.location,
+                label="is true, yet the job does not run",
+                workflow=site.workflow.file,
+                jobs=ids([site]),
+                witness=situation.witness(),
+            )
+            return
+
+
+@rule("job-unreachable", "A condition that no trigger can make true")
+def job_unreachable(analysis: Analysis) -> Iterator[Finding]:
+    for workflow in analysis.simulator.workflows:
+        if "workflow_call" in workflow.triggers:  # its callers, here or elsewhere, bring any event
+            continue
+        sites = analysis.simulator.jobs[workflow.file]
+        idle = [s for s in sites if not analysis.survey.occasions[s] and not _can_run(analysis, s)]
+        for site in idle:
+            condition = site.job.condition
+            is_starved = site.heeds_needs and not set(idle).isdisjoint(site.ancestors)
+            if condition is None or is_starved or _is_switched_off(condition.expression):
+                continue
+            if (
+                "schedule" in workflow.triggers
+                and ("github", "event", "schedule") in condition.reads
+            ):
+                continue  # `schedule-unmatched` says more
+            yield Finding(
+                severity=Severity.WARN,
+                message=f"the job '{site.job.id}' can never run",
+                help="mend the condition or add the trigger that it waits for;"
+                " `if: false` switches a job off",
+                location=condition.node.location,
+                label="is never true"
+                + " while the jobs that it needs succeed"
+                * any(a.job.condition is not None for a in site.ancestors),
+                details=(("triggers", ", ".join(workflow.triggers)),),
+                workflow=workflow.file,
+                jobs=ids([site]),
+            )
+
+
+def _can_run(analysis: Analysis, site: Site) -> bool:
+    occasions = occasions_of(site.workflow, analysis.branch)
+
+    def runs(scenario: Scenario) -> bool:
+        return any(scenario.run(site.workflow, each).job(site).runs for each in occasions)
+
+    search = analysis.simulator.search(runs, ANY_SCENARIO, mode=Mode.OPEN)
+    return search.first() is not None or search.gave_up or not occasions
+
+
+def _is_switched_off(condition: Expression) -> bool:
+    """By `false`, or by a comparison of constants, alone or as one side of `&&`."""
+    if condition.operator == "&&":
+        return any(map(_is_switched_off, condition.operands))
+    return all(part.operator not in ("context", "call") for part in condition.walk())

@@ -1,0 +1,105 @@
+"""A required check that some pull request never gets. GitHub waits for it for ever.
+
+A skipped job passes, but only under the name that it has while skipped: a matrix is not expanded,
+a called workflow is not opened and a computed name is not evaluated. A workflow that does not
+start reports nothing at all.
+"""
+
+from collections.abc import Iterator
+
+from matrixaudit.findings import Finding, Severity
+from matrixaudit.gating import Cause, Loss
+from matrixaudit.gating.losses import Kind
+from matrixaudit.rules.analysis import Analysis
+from matrixaudit.rules.registry import rule
+from matrixaudit.rules.wording import ids, listed, required_checks
+
+_AGGREGATE = "require one aggregate job instead"
+# For each cause: what its line does, and the repair.
+_EXPLANATIONS = {
+    Kind.EVENT: (
+        "no pull request event starts this workflow",
+        "add `pull_request` to `on`, or stop requiring the check",
+    ),
+    Kind.BRANCH: (
+        "leaves out the pull request's branch",
+        "let `pull_request` start the workflow for the protected branch",
+    ),
+    Kind.FORK: ("a fork's pull request has no push run", "add `pull_request` to `on`"),
+    Kind.ACTIVITY: (
+        "leaves out some of the ways in which a pull request gets its head commit",
+        "list `opened`, `synchronize` and `reopened` in `types`",
+    ),
+    Kind.PATHS: (
+        "keeps the whole workflow from starting",
+        "drop the filter and skip the work inside the jobs, since a skipped job passes",
+    ),
+    Kind.MATRIX: ("does not always have these legs", _AGGREGATE),
+    Kind.NAME: ("is not always the required name", "give the job a name that does not vary"),
+}
+_LATER_EVENTS = ("pull_request_review", "deployment", "deployment_status")
+
+
+@rule("context-filtered", "A trigger keeps a required check from starting")
+def context_filtered(analysis: Analysis) -> Iterator[Finding]:
+    for loss in _on_pull_requests(analysis):
+        if loss.cause.kind < Kind.CONDITION:
+            yield _finding(loss, "never started", *_EXPLANATIONS[loss.cause.kind], analysis)
+
+
+@rule("context-skipped", "A skip loses the name of a required check")
+def context_skipped(analysis: Analysis) -> Iterator[Finding]:
+    for loss in _on_pull_requests(analysis):
+        if loss.cause.kind >= Kind.CONDITION:
+            yield _finding(loss, "never created", *_explain(loss.cause), analysis)
+
+
+@rule("context-not-in-queue", "A required check is not reported in the merge queue")
+def context_not_in_queue(analysis: Analysis) -> Iterator[Finding]:
+    for loss in analysis.gating.losses:
+        if loss.situation.event == "merge_group":
+            label, advice = _explain(loss.cause)
+            if loss.cause.kind is Kind.EVENT:
+                label, advice = "has no `merge_group`", "add `merge_group` to `on`"
+            elif loss.cause.kind < Kind.CONDITION:
+                label, advice = "leaves out the queue", "let `merge_group` start the workflow"
+            yield _finding(loss, "not reported in the merge queue", label, advice, analysis)
+
+
+def _on_pull_requests(analysis: Analysis) -> Iterator[Loss]:
+    return (loss for loss in analysis.gating.losses if loss.situation.event != "merge_group")
+
+
+def _explain(cause: Cause) -> tuple[str, str]:
+    if cause.kind is not Kind.CONDITION or cause.culprit is None:
+        return _EXPLANATIONS[cause.kind]
+    job = cause.culprit.job
+    if cause.culprit not in cause.site.chain:
+        label = f"skips '{job.id}', and with it every job that needs it"
+        return label, f"give '{cause.site.job.id}' an `if` with `!cancelled()`, or {_AGGREGATE}"
+    if job.uses:
+        label = "skips the call, so the called jobs never appear"
+        return label, f"pass the condition in and put it on the called jobs, or {_AGGREGATE}"
+    label = "the matrix before it expands" if job.matrix else "the job before its name is evaluated"
+    return f"skips {label}", f"move the condition to the steps, or {_AGGREGATE}"
+
+
+def _finding(loss: Loss, fate: str, label: str, advice: str, analysis: Analysis) -> Finding:
+    cause = loss.cause
+    is_known = all(analysis.gating.producers.of(name) for name in loss.names)
+    may_come_later = any(event in cause.site.workflow.triggers for event in _LATER_EVENTS)
+    return Finding(
+        severity=Severity.BLOCK
+        if loss.is_grave and is_known and not may_come_later
+        else Severity.WARN,
+        message=f"{required_checks(loss.names)} {fate}",
+        help=advice,
+        location=cause.location,
+        label=label,
+        details=(("lost", listed(loss.names, 2)),) if len(loss.names) > 1 else (),
+        workflow=cause.site.workflow.file,
+        jobs=ids(loss.sites),
+        contexts=loss.names,
+        witness=loss.situation.witness(),
+        subject=cause.kind.name.lower(),
+    )

@@ -1,0 +1,94 @@
+"""A required name that no job can carry leaves every pull request waiting for it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from matrixaudit.findings import Finding, Location, Severity
+from matrixaudit.gating import Producer
+from matrixaudit.protection import ACTIONS_APP_ID, RequiredContext
+from matrixaudit.rules.analysis import Analysis
+from matrixaudit.rules.registry import rule
+from matrixaudit.rules.wording import ids, listed, required_checks
+from matrixaudit.simulation import Site
+from matrixaudit.workflows import UnreadableFileError
+
+_RENAMING = (
+    "to rename a required check: take the old name out of the protection, merge this change,"
+    " then require the new name; or keep a job under the old name until then"
+)
+
+
+@rule("context-missing", "A required name that no job can carry")
+def context_missing(analysis: Analysis) -> Iterator[Finding]:
+    # One renamed job takes all its legs with it.
+    groups: dict[object, list[Finding]] = {}
+    for context, status, _ in analysis.gating.requirements:
+        if status == "missing":
+            finding, site = _missing(context, analysis)
+            groups.setdefault((site, finding.help == _RENAMING) if site else context, []).append(
+                finding
+            )
+    for first, *rest in groups.values():
+        names = tuple(name for each in (first, *rest) for name in each.contexts)
+        yield (
+            first
+            if not rest
+            else replace(
+                first,
+                message=f"{required_checks(names)} reported by no job",
+                contexts=names,
+                details=(("missing", listed(names)), *first.details),
+            )
+        )
+
+
+def _missing(context: RequiredContext, analysis: Analysis) -> tuple[Finding, Site | None]:
+    name, producers = context.name, analysis.gating.producers
+    nearest = producers.nearest(name)
+    former = analysis.base.gating.producers if analysis.base else None
+    was_carried = former.of(name) if former else []
+    is_tied = context.app_id == ACTIONS_APP_ID or nearest or (former and former.nearest(name))
+    is_unread = any(isinstance(error, UnreadableFileError) for error in analysis.catalog.errors)
+    may_be_supplied = is_unread or (producers.posts_under_any_name and not (nearest or was_carried))
+    details = (
+        [("nearest", f"'{nearest.name.text}', of the job '{nearest.site.job.id}'")]
+        if nearest
+        else []
+    )
+    details += [("before", f"the job '{site.job.id}' reported it") for site in was_carried[:1]]
+    finding = Finding(
+        severity=Severity.BLOCK if is_tied and not may_be_supplied else Severity.WARN,
+        message=f"{required_checks([name])} reported by no job",
+        help=_RENAMING if was_carried else _advice(nearest, is_tied=bool(is_tied)),
+        location=context.location or _place(nearest, was_carried, analysis),
+        label="every pull request waits for it" if context.location else "",
+        details=tuple(details),
+        workflow=nearest.site.workflow.file if nearest else None,
+        jobs=ids([nearest.site] if nearest else []),
+        contexts=(name,),
+        subject=name,
+    )
+    return finding, nearest.site if nearest else None
+
+
+def _advice(nearest: Producer | None, *, is_tied: bool) -> str:
+    if nearest:
+        return "require the name that the job really reports, or give the job the required name"
+    if is_tied:
+        return "take the name out of the protection, or add a job that has it"
+    return "if another app reports it, list it under `external` in .github/matrixaudit.yml"
+
+
+def _place(nearest: Producer | None, was_carried: list[Site], analysis: Analysis) -> Location:
+    if nearest:
+        job = nearest.site.job
+        return job.name.location if job.name else job.location
+    files = [
+        site.workflow.file for site in was_carried if analysis.tree.is_file(site.workflow.file)
+    ]
+    files += [
+        each.site.workflow.file
+        for each in analysis.gating.producers.all
+        if any(o.counts for o in each.occasions)
+    ]
+    return Location(next(iter([*files, *analysis.catalog.workflows]), analysis.config.file))

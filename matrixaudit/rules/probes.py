@@ -1,0 +1,57 @@
+"""A wait with no end of its own holds the runner until the job is cancelled, and names nothing."""
+
+from collections.abc import Iterator
+
+from matrixaudit.findings import Finding, Location, Severity
+from matrixaudit.rules.analysis import Analysis
+from matrixaudit.rules.ceilings import job_ceiling, timed_steps
+from matrixaudit.rules.registry import rule
+from matrixaudit.rules.wording import ids, listed
+from matrixaudit.shell.command import Scope
+from matrixaudit.shell.result import Bound
+from matrixaudit.simulation import StepVisit, Visit
+from matrixaudit.unknown import display
+
+_Use = tuple[Visit, StepVisit, Bound]
+
+
+@rule("probe-unbounded", "A wait or poll with no end of its own")
+def probe_unbounded(analysis: Analysis) -> Iterator[Finding]:
+    # A script that many jobs share is mended once.
+    uses: dict[tuple[Location, bool], list[_Use]] = {}
+    for visit, step in timed_steps(analysis):
+        bounds = [b for b in step.effects.bounds if b.cap is None and step.limit is None]
+        endless = [bound for bound in bounds if bound.limit.scope is Scope.ENDLESS]
+        for bound in endless or [b for b in bounds if b.limit.scope is Scope.REQUEST][:1]:
+            uses.setdefault((bound.trace[-1], visit.limit is None), []).append((visit, step, bound))
+    for (location, is_bare), found in uses.items():
+        yield _finding(location, found, is_bare=is_bare)
+
+
+def _finding(location: Location, uses: list[_Use], *, is_bare: bool) -> Finding:
+    visit, step, (limit, trace, *_) = uses[0]
+    label, remedy = display(limit.label), limit.remedy.replace("{seconds}", "60")
+    is_request = limit.scope is Scope.REQUEST
+    jobs = ids(each.site for each, _, _ in uses)
+    details = [("ends", f"only at {job_ceiling(visit)}, which cancels the job and names no step")]
+    details += [("jobs", listed(jobs))] * (len({each.site for each, _, _ in uses}) > 1)
+    own = (
+        f"use {remedy if ' ' in remedy and not remedy.startswith('-') else f'`{remedy}`'}, or "
+        if remedy
+        else ""
+    )
+    return Finding(
+        severity=Severity.WARN if is_bare else Severity.NOTE,
+        message=f"{label} can hang the loop around it"
+        if is_request
+        else f"{label} can wait for ever",
+        help=f"{own}give the step `timeout-minutes`",
+        location=location,
+        label="one call that hangs defeats the count" if is_request else "has no end of its own",
+        details=tuple(details),
+        workflow=visit.site.workflow.file,
+        jobs=jobs,
+        step=step.step.name,
+        trace=trace,
+        subject=label,
+    )

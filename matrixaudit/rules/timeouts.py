@@ -1,0 +1,156 @@
+"""Limits that are absent, or that sit at or above the limit over them and so never fire."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from matrixaudit.findings import Finding, Severity
+from matrixaudit.rules.analysis import Analysis
+from matrixaudit.rules.ceilings import (
+    DEFAULT_JOB_SECONDS,
+    Ceiling,
+    job_ceiling,
+    lost_with,
+    minutes_above,
+    setting,
+    step_ceiling,
+    timed_steps,
+)
+from matrixaudit.rules.registry import rule
+from matrixaudit.rules.wording import ids, listed
+from matrixaudit.shell.command import Scope
+from matrixaudit.shell.limits.durations import format_duration
+from matrixaudit.shell.result import Bound
+from matrixaudit.simulation import StepVisit, Visit
+from matrixaudit.unknown import display
+
+_TESTS = re.compile(
+    r"(?<![a-z])(?:(?:py|vi|c|next|got)?tests?|acceptance|e2e|smoke|r?spec|jest|tox)(?![a-z])"
+)
+
+
+@rule("timeout-missing", "A job or a test step with no time limit")
+def timeout_missing(analysis: Analysis) -> Iterator[Finding]:
+    visits = analysis.survey.visits
+    capped = {v.site.job.location for v in visits if v.machine.limit < DEFAULT_JOB_SECONDS}
+    for workflow in analysis.catalog.workflows.values():
+        jobs = [job for job in workflow.jobs.values() if not (job.uses or job.timeout)]
+        if jobs := sorted((j for j in jobs if j.location not in capped), key=lambda j: j.location):
+            who = f"the job '{jobs[0].id}' has" if len(jobs) == 1 else f"{len(jobs)} jobs have"
+            yield Finding(
+                severity=Severity.NOTE,
+                message=f"{who} no time limit, so a hang takes six hours to end",
+                help="set `timeout-minutes` to a few times the usual duration",
+                location=jobs[0].location,
+                details=(("jobs", listed(job.id for job in jobs)),) if len(jobs) > 1 else (),
+                workflow=workflow.file,
+                jobs=tuple(job.id for job in jobs),
+            )
+    yield from {f.location: f for visit in visits for f in _lone_steps(visit)}.values()
+
+
+def _lone_steps(visit: Visit) -> Iterator[Finding]:
+    tests = list(filter(_runs_tests, visit.steps)) if any(s.limit for s in visit.steps) else []
+    lone = [step for step in tests if step.limit is None]
+    for step in lone if 2 * len(lone) <= len(tests) else ():
+        yield Finding(
+            severity=Severity.NOTE,
+            message=f"the test step '{step.step.name}' has no time limit, unlike its fellows",
+            help="give it `timeout-minutes` too, so that a hang fails under its name",
+            location=step.step.location,
+            workflow=visit.site.workflow.file,
+            jobs=ids([visit.site]),
+            step=step.step.name,
+        )
+
+
+def _runs_tests(step: StepVisit) -> bool:
+    lines = ((command.program, *command.args[:2]) for command in step.effects.commands)
+    return any("install" not in line and _TESTS.search(" ".join(line)) for line in lines)
+
+
+@rule("timeout-unreachable", "A limit at or above the ceiling over it")
+def timeout_unreachable(analysis: Analysis) -> Iterator[Finding]:
+    found: dict[object, Finding] = {}
+    for visit in analysis.survey.visits:
+        # A job that spells out the default has asked for nothing that the runner denies.
+        if (
+            visit.limit
+            and visit.machine.limit <= visit.limit < math.inf
+            and visit.limit != DEFAULT_JOB_SECONDS
+        ):
+            found.setdefault(visit.site.job.location, _job_over_runner(visit))
+    for visit, step in timed_steps(analysis):
+        place = visit.site.job.location, step.position
+        if step.limit and job_ceiling(visit).seconds <= step.limit < math.inf:
+            found.setdefault(place, _step_over_job(visit, step))
+        if bounds := unreachable_bounds(visit, step):
+            found.setdefault((place, "command"), _command_over_ceiling(visit, step, *bounds[0]))
+    return iter(found.values())
+
+
+def unreachable_bounds(visit: Visit, step: StepVisit) -> list[tuple[Bound, Ceiling]]:
+    """The highest first."""
+    found = []
+    for bound in step.effects.bounds:
+        ceiling = min(step_ceiling(visit, step), Ceiling(bound.cap or math.inf, "wrapper"))
+        if bound.limit.scope in (Scope.RUN, Scope.TEST) and bound.limit.seconds >= ceiling.seconds:
+            found.append((bound, ceiling))
+    return sorted(found, key=lambda pair: -pair[0].limit.seconds)
+
+
+def _job_over_runner(visit: Visit) -> Finding:
+    job, ceiling = visit.site.job, Ceiling(visit.machine.limit, "runner")
+    asked = format_duration(visit.limit or 0)
+    return Finding(
+        severity=Severity.WARN,
+        message=f"the job's limit of {asked} can never fire under {ceiling}",
+        help=f"set it below {ceiling.seconds / 60:.0f} minutes, or use a runner that allows more",
+        location=job.timeout.location if job.timeout else job.location,
+        label=f"{listed(visit.machine.labels)} ends the job first",
+        workflow=visit.site.workflow.file,
+        jobs=ids([visit.site]),
+        seconds=visit.limit,
+        ceiling_seconds=ceiling.seconds,
+    )
+
+
+def _step_over_job(visit: Visit, step: StepVisit) -> Finding:
+    seconds, ceiling = step.limit or 0, job_ceiling(visit)
+    return Finding(
+        severity=Severity.WARN,
+        message=f"the step's limit of {format_duration(seconds)} can never fire under {ceiling}",
+        help=f"set the step below {ceiling.seconds / 60:.0f} minutes,"
+        f" or the job to {minutes_above(seconds)} or more",
+        location=step.step.timeout.location if step.step.timeout else step.step.location,
+        label=f"'{display(visit.name.text)}' is cancelled first",
+        details=(("lost", lost_with(ceiling, None)),),
+        workflow=visit.site.workflow.file,
+        jobs=ids([visit.site]),
+        step=step.step.name,
+        seconds=seconds,
+        ceiling_seconds=ceiling.seconds,
+    )
+
+
+def _command_over_ceiling(visit: Visit, step: StepVisit, bound: Bound, ceiling: Ceiling) -> Finding:
+    limit = bound.limit
+    raised = f"the {ceiling.owner}'s limit to {minutes_above(limit.seconds)} minutes or more"
+    return Finding(
+        severity=Severity.WARN,
+        message=f"{display(limit.label)} ({format_duration(limit.seconds)})"
+        f" can never fire under {ceiling}",
+        help=f"use {setting(limit, ceiling.seconds * 0.8)}, or raise {raised}",
+        location=bound.trace[0]
+        if bound.trace[0].file == step.step.node.file
+        else step.step.location,
+        label=f"the {ceiling.owner}'s limit ends this first",
+        details=(("lost", lost_with(ceiling, limit)),),
+        workflow=visit.site.workflow.file,
+        jobs=ids([visit.site]),
+        step=step.step.name,
+        seconds=limit.seconds,
+        ceiling_seconds=ceiling.seconds,
+        trace=bound.trace,
+        subject="command",
+    )
