@@ -79,4 +79,8 @@ class Simulation:
     missing: tuple[str, ...]
     failing: tuple[str, ...]
     suites: tuple[str, ...] = ()
+    """The ids of those that surely run."""
+    uncertain_suites: tuple[str, ...] = ()
+    idle_suites: tuple[str, ...] = ()
+    """Those that surely do not."""
     unresolved: tuple[Unresolved, ...]

@@ -8,7 +8,17 @@ import click
 from matrixaudit.errors import AuditError
 from matrixaudit.version import __version__
 
-_COMMANDS = ("check", "contexts", "simulate")
+_COMMANDS = (
+    "check",
+    "contexts",
+    "simulate",
+    "census",
+    "comment",
+    "report",
+    "why",
+    "init",
+    "explain",
+)
 CANNOT_AUDIT = 2
 
 

@@ -63,7 +63,7 @@ class Gating:
             *(
                 Unresolved.at(
                     self.carriers[name][0].job.location,
-                    f"too many scenarios to tell whether '{name}' is always reported",
+                    f"cannot tell whether '{name}' is always reported",
                 )
                 for name in undecided
             ),

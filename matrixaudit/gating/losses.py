@@ -71,7 +71,7 @@ class LossFinder:
         self, simulator: Simulator, carriers: Mapping[str, tuple[Site, ...]], *, in_queue: bool
     ) -> None:
         self.undecided: list[str] = []
-        """The names whose search ran out of budget."""
+        """The names whose search ran out of budget, or found a loss that no real event replays."""
         self._simulator, self._carriers, self._in_queue = simulator, carriers, in_queue
         self._event = "merge_group" if in_queue else "pull_request"
         self._occasions: Sequence[Occasion] = MERGE_QUEUE if in_queue else HEAD_COMMIT
@@ -111,14 +111,18 @@ class LossFinder:
 
         search = self._simulator.search(lost, pairs=True)
         found: dict[str, bool] = {}
+        suspected: set[str] = set()
         patience = _PATIENCE
         for facts, answer in search:
+            suspected.update(answer[1] if answer else ())
             if answer and (loss := self._record(facts, *answer)):
                 found |= {name: found.get(name) or loss.is_grave for name in loss.names}
             patience -= len(found) == len(names) and all(found.values())
             if patience < 0 or (found and len(facts.premises.files) > 1):
                 return
-        self.undecided += [name for name in names if search.gave_up and name not in found]
+        self.undecided += [
+            name for name in names if name not in found and (search.gave_up or name in suspected)
+        ]
 
     def _record(self, facts: Facts, cause: Cause, names: list[str]) -> Loss | None:
         earlier = [self._best.get((cause.location, name)) for name in names]

@@ -27,7 +27,10 @@ class Producers:
         self._survey = survey
         legs: dict[tuple[Site, object, CheckName], dict[Occasion, None]] = {}
         for visit, occasions in survey.visits.items():
-            key = visit.site, visit.address, visit.name
+            # A computed leg is the same leg wherever it stands in its list.
+            levels = zip(visit.site.chain, visit.address, strict=True)
+            address = tuple(leg if site.static_legs else repr(leg.values) for site, leg in levels)
+            key = visit.site, address, visit.name
             legs.setdefault(key, {}).update(dict.fromkeys(occasions))
         self.all = [Producer(site, name, tuple(when)) for (site, _, name), when in legs.items()]
         self.all += [each for site in survey.occasions for each in self._if_it_ran(site)]

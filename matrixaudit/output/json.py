@@ -41,6 +41,8 @@ def simulation(result: Simulation) -> str:
         missing=result.missing,
         failing=result.failing,
         suites=result.suites,
+        uncertain_suites=result.uncertain_suites,
+        idle_suites=result.idle_suites,
     )
 
 

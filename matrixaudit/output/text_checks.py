@@ -14,10 +14,10 @@ from matrixaudit.output.terminal import (
 )
 
 _STYLES = {
-    **dict.fromkeys(("ok", "success", "allowed"), "green"),
+    **dict.fromkeys(("ok", "runs", "success", "allowed"), "green"),
     **dict.fromkeys(("conditional", "unknown"), "yellow"),
     **dict.fromkeys(("missing", "failure", "cancelled", "abandoned", "blocked"), "red"),
-    **dict.fromkeys(("external", "skipped"), "dim"),
+    **dict.fromkeys(("external", "idle", "skipped"), "dim"),
 }
 _MAX_ALIGNED = 56
 
@@ -54,6 +54,8 @@ def simulation(result: Simulation) -> str:
         lines += _section(f"{workflow} on {event}", rows)
     lines += [] if result.checks else ["No workflow starts.", ""]
     lines += _section("Never reported", (("missing", f"{name} *", "") for name in result.missing))
+    suites = {"runs": result.suites, "unknown": result.uncertain_suites, "idle": result.idle_suites}
+    lines += _section("Suites", ((state, id, "") for state, ids in suites.items() for id in ids))
     lines += what_was_audited(result.target)
     if result.target.protection_source is not None:
         required = counted(len(result.required), "required context")

@@ -53,7 +53,7 @@ def _starved(analysis: Analysis, site: Site, condition: Condition) -> Iterator[F
         return None
 
     can_run, starved = False, None
-    for facts, job in analysis.simulator.search(selected, _BY_FILES, budget=80):
+    for facts, job in analysis.simulator.search(selected, _BY_FILES, budget=80, pairs=True):
         if job and not facts.has_guesses:
             can_run |= job.blocker is None
             if starved is None and job.blocker and job.blocker.result == "skipped":

@@ -64,6 +64,9 @@ class Situation:
         inputs = trigger.inputs if trigger else {}
         values = {f"inputs.{k}": v.default.text if v.default else "" for k, v in inputs.items()}
         values |= {FORK.name: str(self.fork).lower(), DRAFT.name: str(self.draft).lower()}
+        values |= (
+            {ACTIVITY: self.activity or NEW_COMMIT[0]} if self.event in PULL_REQUEST_EVENTS else {}
+        )
         values |= {ACTOR.name: self.actor} if self.actor else {}
         return Premises(
             files=self.changed or SOME_FILES[:1],
