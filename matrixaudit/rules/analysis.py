@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from matrixaudit.census.model import Census
 from matrixaudit.config import Config
 from matrixaudit.findings import Unresolved
 from matrixaudit.gating import Gating
@@ -40,6 +41,10 @@ class Analysis:
     @cached_property
     def gating(self) -> Gating:
         return Gating(self.survey, self.protection, self.config)
+
+    @cached_property
+    def census(self) -> Census:
+        return Census()
 
     @property
     def unresolved(self) -> list[Unresolved]:

@@ -1,0 +1,147 @@
+"""The census as a result: plain values that are ready to show."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from matrixaudit.findings import Location, Trace
+
+Status = Literal["covered", "partial", "missing", "unknown"]
+When = Literal[
+    "every-pr", "some-prs", "merge-queue", "post-merge", "scheduled", "manual", "never", "unknown"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteRun:
+    """One leg that runs a suite, on one event."""
+
+    workflow: str
+    """The triggered file."""
+    job: str
+    check: str
+    event: str
+    runner: str
+    """Its labels, joined by commas."""
+    os: str | None
+    """`linux`, `macos` or `windows`."""
+    arch: str | None = None
+    container: str | None = None
+    services: tuple[str, ...] = ()
+    versions: tuple[tuple[str, str], ...] = ()
+    """The toolchains that the matrix chooses, such as `("python", "3.12")`."""
+    gating: bool = False
+    """Whether the suite's failure in this run blocks a merge."""
+    swallowed: bool = False
+    """Whether the suite's failure in this run is thrown away."""
+    trace: Trace = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteNeed:
+    """Something without which a suite does not really run."""
+
+    kind: str
+    """`variable`, `docker`, `hardware`, or whatever the configuration declares."""
+    name: str
+    provided: bool | None
+    """Whether some run supplies it. None if that cannot be told."""
+    location: Location
+    """The evidence, or the declaration."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteEntry:
+    id: str
+    kind: str
+    status: Status
+    when: When
+    gating: bool = False
+    """Whether its failure always blocks a merge."""
+    reason: str = ""
+    """Why it is not covered."""
+    unreached: tuple[str, ...] = ()
+    """The files that hold a test which no automatic trigger reaches."""
+    needs: tuple[SuiteNeed, ...] = ()
+    runs: tuple[SuiteRun, ...] = ()
+    """Manual ones too."""
+    name: str | None = None
+    group: str | None = None
+    skip: str | None = None
+    """The declared reason for leaving it out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """One cron of one workflow."""
+
+    workflow: str
+    cron: str
+    timezone: str
+    description: str
+    next: datetime | None
+    """In UTC. None if it never fires."""
+    runs_per_week: float
+    jobs: tuple[str, ...]
+    """The ids of those that it really starts."""
+    suites: tuple[str, ...] = ()
+    location: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaimEntry:
+    id: str
+    description: str | None
+    status: Status
+    suites: tuple[str, ...]
+    """The ids that its globs match."""
+    gaps: tuple[str, ...]
+    """Each way in which the runs fall short of it, or cannot be shown to meet it."""
+    location: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandLimit:
+    label: str
+    """The setting as a reader knows it: `go test -timeout 15m`."""
+    seconds: float
+    """With all its attempts."""
+    location: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepLimits:
+    """A step that runs a suite or holds a limit."""
+
+    name: str
+    seconds: float | None
+    """Its own limit. None if it has none, or that cannot be read."""
+    total_seconds: float
+    """What the limits and waits inside it add up to."""
+    commands: tuple[CommandLimit, ...]
+    suites: tuple[str, ...]
+    location: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobLimits:
+    """A job's limit, with those under it. Legs that have the same limits share one."""
+
+    workflow: str
+    job: str
+    checks: tuple[str, ...]
+    seconds: float | None
+    """The lower of its own limit and the runner's. None if its own cannot be read."""
+    is_default: bool
+    """Whether it sets no limit of its own."""
+    steps: tuple[StepLimits, ...]
+    location: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class Census:
+    suites: tuple[SuiteEntry, ...] = ()
+    """By id, then kind."""
+    schedules: tuple[Schedule, ...] = ()
+    claims: tuple[ClaimEntry, ...] = ()
+    limits: tuple[JobLimits, ...] = ()
