@@ -1,0 +1,66 @@
+name: matrixaudit
+description: Audit workflows for checks that never report, limits that cannot fire and suites that run nowhere.
+branding:
+  icon: check-square
+  color: green
+
+inputs:
+  command:
+    description: "`check` (annotations and a job summary), `comment` or `report`."
+    default: check
+  args:
+    description: Further arguments. Quotes group words, and nothing is expanded.
+    default: ""
+  token:
+    description: The token for GitHub's API.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    # -I keeps Python from importing a module of the audited repository.
+    - id: install
+      name: Install matrixaudit
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        venv="$RUNNER_TEMP/matrixaudit"
+        python="$venv/bin/python"
+        if [ "$RUNNER_OS" = Windows ]; then python="$venv/Scripts/python.exe"; fi
+        "$PYTHON" -I -m venv "$venv"
+        "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "python=$python" >> "$GITHUB_OUTPUT"
+
+    # A checkout holds only the pull request's merge commit, whose first parent is the base.
+    - name: Fetch the base
+      if: inputs.command == 'comment'
+      shell: bash
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        HELPER: '!f() { echo username=x-access-token; echo "password=$GH_TOKEN"; }; f'
+      run: |
+        git rev-parse --verify --quiet HEAD^ > /dev/null ||
+          git -c credential.helper= -c "credential.$GITHUB_SERVER_URL.helper=$HELPER" \
+            fetch --quiet --no-tags --no-recurse-submodules --depth=2 origin "$(git rev-parse HEAD)"
+
+    - name: Run matrixaudit
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        COMMAND: ${{ inputs.command }}
+        ARGS: ${{ inputs.args }}
+        GH_TOKEN: ${{ inputs.token }}
+      run: |
+        args=("$COMMAND")
+        if [ "$COMMAND" = check ]; then args+=(--format github); fi
+        "$PYTHON" -I -c 'import os, shlex, sys
+        from matrixaudit.cli import main
+        sys.argv += shlex.split(os.environ["ARGS"])
+        main()' "${args[@]}"

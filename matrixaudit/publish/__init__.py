@@ -1,0 +1,1 @@
+"""What is published on GitHub or explains it: the comment, the weekly report and `why`."""
