@@ -1,8 +1,8 @@
 """Puts the parts together: a path and options in, a result out."""
 
-from matrixaudit.audit.checking import check
+from matrixaudit.audit.checking import check, findings_of, report_on, report_on_edit
 from matrixaudit.audit.listing import list_contexts
-from matrixaudit.audit.opening import Options
+from matrixaudit.audit.opening import Opened, Options, open_repository
 from matrixaudit.audit.results import Check, Context, Listing, Report, Simulation, Target
 from matrixaudit.audit.simulating import simulate
 
@@ -10,11 +10,16 @@ __all__ = [
     "Check",
     "Context",
     "Listing",
+    "Opened",
     "Options",
     "Report",
     "Simulation",
     "Target",
     "check",
+    "findings_of",
     "list_contexts",
+    "open_repository",
+    "report_on",
+    "report_on_edit",
     "simulate",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -40,8 +40,8 @@ class Opened(NamedTuple):
     target: Target
 
 
-def open_repository(path: Path, options: Options) -> Opened:
-    """Raises `AuditError`."""
+def open_repository(path: Path, options: Options, *, base: str | None = None) -> Opened:
+    """With a `base` revision, its analysis is `analysis.base`. Raises `AuditError`."""
     root = find_root(path, from_git=options.ref is not None)
     revision = options.ref or ("HEAD" if is_bare(root) else None)
     tree = FolderTree(root) if revision is None else CommitTree(root, revision)
@@ -71,6 +71,8 @@ def open_repository(path: Path, options: Options) -> Opened:
         now=options.now or datetime.now(UTC),
         read_remote=connect and _remote_reader(connect),
     )
+    if base is not None:
+        analysis = replace(analysis, base=replace(analysis, tree=CommitTree(root, base)))
     workflows = analysis.catalog.workflows.values()
     target = Target(
         root=root,
