@@ -1,0 +1,182 @@
+"""Crons and jobs that miss each other. A guard compares text, so editing a cron breaks it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from matrixaudit.census.schedules import crons_of, occasion_of, started_by
+from matrixaudit.expressions import Expression, ExpressionError, Test, Value, holds
+from matrixaudit.findings import Finding, Severity
+from matrixaudit.rules.analysis import Analysis
+from matrixaudit.rules.registry import rule
+from matrixaudit.rules.wording import listed
+from matrixaudit.simulation import ANY_SCENARIO, Mode, Occasion, Scenario, Site, occasions_of
+from matrixaudit.unknown import Unknown
+from matrixaudit.workflows import Condition, Job, Step, Workflow
+
+_SCHEDULE = ("github", "event", "schedule")
+_MISSPELT = {
+    ("github", "schedule"),
+    ("github", "event_name", "schedule"),
+    ("github", "event", "cron"),
+    (*_SCHEDULE, "cron"),
+}
+_SEARCHES = ("contains", "startswith", "endswith")
+
+
+class _OnCron(NamedTuple):
+    """What a comparison that reads nothing but the cron can see."""
+
+    cron: str
+
+    def context(self, name: str) -> Value:
+        return {"event_name": "schedule", "event": {"schedule": self.cron}}
+
+    def status(self, function: str) -> bool:
+        return function == "success"
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
+        return True
+
+
+class _Mismatch(NamedTuple):
+    subject: str
+    label: str
+    help: str
+
+
+@rule("schedule-unmatched", "A guard on `github.event.schedule` that matches no cron")
+def schedule_unmatched(analysis: Analysis) -> Iterator[Finding]:
+    for workflow, crons in _crons_seen(analysis):
+        for job in workflow.jobs.values():
+            parts: list[Job | Step] = [job, *job.steps]
+            for guarded in parts:
+                if guarded.condition:
+                    found = list(_mismatches(guarded.condition, crons))
+                    if guarded is job:
+                        found = _of_job(analysis, workflow, job, guarded.condition, found)
+                    for mismatch in dict.fromkeys(found):
+                        yield _unmatched(workflow, job, guarded, mismatch, crons)
+
+
+def _crons_seen(analysis: Analysis) -> Iterator[tuple[Workflow, list[str]]]:
+    """Each workflow with the crons that can start it: its own and those of its callers."""
+    inherited: dict[str, list[str]] = defaultdict(list)
+    for site in analysis.simulator.sites:
+        if site.callee:
+            inherited[site.callee.file] += (cron.text for cron in crons_of(site.workflow))
+    for workflow in analysis.catalog.workflows.values():
+        crons = [*(cron.text for cron in crons_of(workflow)), *inherited[workflow.file]]
+        # With no schedule in sight, the one that is meant may be another repository's.
+        if crons or "workflow_call" not in workflow.triggers:
+            yield workflow, list(dict.fromkeys(crons))
+
+
+def _mismatches(condition: Condition, crons: Sequence[str]) -> Iterator[_Mismatch]:
+    for part in condition.expression.walk():
+        is_search = part.operator == "call" and part.value in _SEARCHES
+        if not (is_search or part.operator in ("==", "!=")):
+            continue
+        for read, other in (part.operands, part.operands[::-1]):
+            wanted = _constant_text(other)
+            if not wanted or read.path not in (_SCHEDULE, *_MISSPELT) or _matches(part, crons):
+                continue
+            if read.path != _SCHEDULE:
+                name = ".".join(read.path)
+                yield _Mismatch(name, f"`{name}` does not exist", "write `github.event.schedule`")
+            else:
+                yield _Mismatch(wanted, f"no cron is written '{wanted}'", _remedy(wanted, crons))
+
+
+def _constant_text(expression: Expression) -> str:
+    """The strings in an expression that reads no context."""
+    parts = list(expression.walk())
+    if any(part.operator == "context" or part.value == "hashfiles" for part in parts):
+        return ""
+    return " ".join(p.value for p in parts if p.operator == "literal" and isinstance(p.value, str))
+
+
+def _matches(comparison: Expression, crons: Sequence[str]) -> bool:
+    try:
+        return any(holds(comparison, _OnCron(c)) != (comparison.operator == "!=") for c in crons)
+    except ExpressionError:
+        return True
+
+
+def _remedy(wanted: str, crons: Sequence[str]) -> str:
+    if not crons:
+        return "add that cron under `on.schedule`, or remove the comparison"
+    nearest = get_close_matches(wanted, crons, n=1)
+    copied = f"write '{nearest[0]}'" if nearest else "copy a cron"
+    return f"{copied} exactly as `on.schedule` has it, or add the cron that is meant"
+
+
+def _of_job(
+    analysis: Analysis, workflow: Workflow, job: Job, condition: Condition, found: list[_Mismatch]
+) -> list[_Mismatch]:
+    """A job that never runs is ours if it waits for a cron, and else `job-unreachable`'s."""
+    is_ours = "schedule" in workflow.triggers and _SCHEDULE in condition.reads
+    if "workflow_call" in workflow.triggers or is_ours == bool(found):
+        return found
+    site = next(site for site in analysis.simulator.jobs[workflow.file] if site.job is job)
+    if not _never_runs(analysis, site):
+        return found
+    is_switched_off = any(part.value is False for part in condition.expression.operands)
+    if found or is_switched_off or any(_never_runs(analysis, need) for need in site.needs):
+        return []
+    return [_Mismatch("", "is never true", "mend the condition, or add the cron that is meant")]
+
+
+def _unmatched(
+    workflow: Workflow, job: Job, guarded: Job | Step, mismatch: _Mismatch, crons: Sequence[str]
+) -> Finding:
+    step = guarded.name if isinstance(guarded, Step) else None
+    owner = f"the step '{step}'" if step else f"the job '{job.id}'"
+    return Finding(
+        severity=Severity.WARN,
+        message=f"the guard of {owner} matches no cron",
+        help=mismatch.help,
+        location=guarded.node.mapping["if"].location,
+        label=mismatch.label,
+        details=(("crons", listed((f"'{cron}'" for cron in crons), shown=6) or "none"),),
+        workflow=workflow.file,
+        jobs=(job.id,),
+        step=step,
+        subject=mismatch.subject,
+    )
+
+
+@rule("schedule-idle", "A cron on which no job runs")
+def schedule_idle(analysis: Analysis) -> Iterator[Finding]:
+    for workflow in analysis.simulator.workflows:
+        leaves = [leaf for job in analysis.simulator.jobs[workflow.file] for leaf in job.leaves()]
+        for cron in crons_of(workflow):
+            if not started_by(analysis.survey, workflow, cron) and not any(
+                _can_run_anywhere(analysis, leaf, [occasion_of(cron)]) for leaf in leaves
+            ):
+                yield Finding(
+                    severity=Severity.WARN,
+                    message=f"no job runs on the cron '{cron.text}'",
+                    help="let a job's `if` admit this schedule, or remove the cron",
+                    location=cron.node.location,
+                    label="starts a run in which every job is skipped",
+                    workflow=workflow.file,
+                    subject=cron.text,
+                )
+
+
+def _never_runs(analysis: Analysis, site: Site) -> bool:
+    occasions = occasions_of(site.workflow, analysis.branch)
+    return not analysis.survey.occasions[site] and not _can_run_anywhere(analysis, site, occasions)
+
+
+def _can_run_anywhere(analysis: Analysis, site: Site, occasions: Sequence[Occasion]) -> bool:
+    """Also under another repository name or default branch, which we may have guessed wrongly."""
+
+    def runs(scenario: Scenario) -> bool:
+        started = (scenario.run(site.workflow, occasion) for occasion in occasions)
+        return any(job.runs for run in started for job in run.jobs_at(site))
+
+    search = analysis.simulator.search(runs, ANY_SCENARIO, mode=Mode.OPEN)
+    return search.first() is not None or search.gave_up
