@@ -25,6 +25,8 @@ class Script(NamedTuple):
     """The names that the workflow puts into the environment."""
     open_environment: bool = False
     """Whether something unread may have added others."""
+    is_gate: bool = False
+    """Whether its exit status is wanted."""
 
 
 class Host(Protocol):

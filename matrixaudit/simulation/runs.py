@@ -276,7 +276,9 @@ class LegRun:
     @cached_property
     def steps(self) -> Sequence:
         job, reader = self.site.job, self._scenario.simulator.reader
-        return Sequence(job.steps, job.env, self, reader, self.site.name)
+        steps = Sequence(job.steps, job.env, self, reader, self.site.name)
+        steps.deciding = self.site.gate.deciding
+        return steps
 
     @cached_property
     def call(self) -> Run:

@@ -103,6 +103,7 @@ class StepScope:
             cwd=posixpath.normpath(posixpath.join(WORKSPACE, folder)),
             root=sequence.root,
             variables=self.variables,
+            is_gate=self.index in sequence.deciding,
             open_environment=self._may_have_strays or not sequence.surroundings.machine.is_hosted,
         )
         shell = text_of(step.shell, self) if step.run else self.input("shell", "bash")

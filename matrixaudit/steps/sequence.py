@@ -1,7 +1,7 @@
 """The steps of one job or composite action. A step is worked out only when it is asked about."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 from typing import Protocol
 
@@ -57,6 +57,8 @@ class Sequence:
         """The step that uses this composite action."""
         self.overrides: Mapping[str, Value] = {}
         """The contexts that differ inside a composite action."""
+        self.deciding: Container[int] = ()
+        """The indexes of the steps whose exit status is wanted."""
         self.nested_steps = 0
         self._outcomes: dict[int, Outcome | None] = {}
 
@@ -68,6 +70,7 @@ class Sequence:
         """The steps of the composite action that `caller` uses."""
         inner = Sequence(steps, {}, self.surroundings, self.reader, caller.name)
         inner.caller = caller
+        inner.deciding = range(len(steps)) if caller.index in self.deciding else ()
         return inner
 
     def runs(self, index: int) -> bool | None:
