@@ -1,17 +1,21 @@
 """`simulate`: what one event runs and reports."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from matrixaudit.audit.opening import Options, open_repository, within_limits
 from matrixaudit.audit.results import Simulation
+from matrixaudit.census.forecast import SuiteForecast, forecast_suites
 from matrixaudit.gating import forecast
-from matrixaudit.simulation import Situation
+from matrixaudit.rules import Analysis
+from matrixaudit.simulation import Fault, Situation
 
 
 @within_limits()
 def simulate(path: Path, options: Options, situation: Situation) -> Simulation:
     analysis, target = open_repository(path, options)
     outcome = forecast(analysis.gating, situation)
+    suites = suites_in(analysis, situation, outcome.faults)
     return Simulation(
         target=target,
         scenario=situation.witness(),
@@ -20,5 +24,15 @@ def simulate(path: Path, options: Options, situation: Situation) -> Simulation:
         required=tuple(outcome.required),
         missing=tuple(name for name, each in outcome.required.items() if each.state == "missing"),
         failing=tuple(name for name, each in outcome.required.items() if each.state == "fails"),
+        suites=suites.running,
+        uncertain_suites=suites.uncertain,
+        idle_suites=suites.idle,
         unresolved=tuple(sorted({*analysis.survey.unresolved, *outcome.unresolved})),
     )
+
+
+def suites_in(
+    analysis: Analysis, situation: Situation, faults: Sequence[Fault] = ()
+) -> SuiteForecast:
+    """`faults` are those that the forecast of the checks made of the situation's `results`."""
+    return forecast_suites(analysis.verdicts.reachability, situation, faults)

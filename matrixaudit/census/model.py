@@ -61,7 +61,7 @@ class SuiteEntry:
     reason: str = ""
     """Why it is not covered."""
     unreached: tuple[str, ...] = ()
-    """The files that hold a test which no automatic trigger reaches."""
+    """The files of which no automatic trigger reaches any test."""
     needs: tuple[SuiteNeed, ...] = ()
     runs: tuple[SuiteRun, ...] = ()
     """Manual ones too."""

@@ -4,7 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from matrixaudit.census.inventory import Inventory
 from matrixaudit.census.model import Census
+from matrixaudit.census.reachability import Reachability
+from matrixaudit.census.taking import CensusTaker
+from matrixaudit.census.verdicts import Verdicts
 from matrixaudit.config import Config
 from matrixaudit.findings import Unresolved
 from matrixaudit.gating import Gating
@@ -43,12 +47,18 @@ class Analysis:
         return Gating(self.survey, self.protection, self.config)
 
     @cached_property
+    def verdicts(self) -> Verdicts:
+        """The status of each suite, which costs far less than the whole census."""
+        return Verdicts(Reachability(self.survey, Inventory(self.tree, self.config)))
+
+    @cached_property
     def census(self) -> Census:
-        return Census()
+        return CensusTaker(self.verdicts, self.gating, self.now).take()
 
     @property
     def unresolved(self) -> list[Unresolved]:
         """What the questions asked so far have left undecided."""
         unread = [e for e in self.catalog.errors if isinstance(e, UnreadableFileError)]
         found = {Unresolved(error.file, error.line, error.reason) for error in unread}
-        return sorted(found.union(self.survey.unresolved, self.gating.unresolved))
+        parts = self.survey.unresolved, self.gating.unresolved, self.verdicts.unresolved
+        return sorted(found.union(*parts))

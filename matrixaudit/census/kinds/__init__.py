@@ -1,6 +1,7 @@
 """The kinds of suite. To add a test runner, write a sibling module and list it in `KINDS`."""
 
 import re
+from functools import lru_cache
 
 from matrixaudit.census.kinds import cargo, go, gradle, javascript, maven, python, script
 from matrixaudit.census.kinds.base import Kind, undecided, without_comments
@@ -21,7 +22,8 @@ KINDS: dict[str, Kind] = {
         gradle.KIND,
     )
 }
-_VARIABLES = [name for kind in KINDS.values() for name in kind.variables]
+VARIABLES = [name for kind in KINDS.values() for name in kind.variables]
+"""Those of the environment that can change what a command selects."""
 
 
 def find_suites(tree: Tree) -> list[Suite]:
@@ -33,7 +35,7 @@ def select(command: Command, tree: Tree, platform: Platform = ANY_PLATFORM) -> d
     if not command.argv:
         return {}
     # A matrix repeats the same few commands many times over.
-    env = {name: command.env[name] for name in _VARIABLES if name in command.env}
+    env = {name: command.env[name] for name in VARIABLES if name in command.env}
     key = (
         command.argv,
         command.cwd,
@@ -71,13 +73,21 @@ def _select(kind: Kind, command: Command, tree: Tree, platform: Platform) -> Sel
 
 def names(text: str, suite: Suite) -> bool:
     """Whether the text of a driver, comments aside, names `suite` or its runner."""
-    code = without_comments(text)
-    runner = KINDS[suite.kind].runner if suite.kind in KINDS else None
-    if runner and re.search(runner, code):
-        return True
-    if suite.kind == script.KIND.name:
-        return script.is_named(suite, code)
+    return _names_runner(text, suite.kind) or names_suite(text, suite)
+
+
+@lru_cache(maxsize=4096)
+def _names_runner(text: str, kind: str) -> bool:
+    runner = KINDS[kind].runner if kind in KINDS else None
+    return runner is not None and re.search(runner, without_comments(text)) is not None
+
+
+def names_suite(text: str, suite: Suite) -> bool:
+    if suite.kind == script.KIND.name or suite.files == (suite.id,):
+        return script.is_named(suite, without_comments(text))
+    if suite.id == "." or suite.id not in text:
+        return False
     # A bare word such as `api` or `tests` names a folder only when it is written as a path.
     ending = r"(?![\w-])" if "/" in suite.id else "/"
     as_path = rf"(?<![\w-]){re.escape(suite.id)}{ending}"
-    return suite.id != "." and suite.id in code and re.search(as_path, code) is not None
+    return re.search(as_path, without_comments(text)) is not None

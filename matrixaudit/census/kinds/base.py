@@ -52,7 +52,7 @@ def is_match_nothing(selector: str) -> bool:
     return _MATCH_NOTHING.search(selector) is not None
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def without_comments(text: str) -> str:
     """`text` less its `#` and `//` comments, with every line where it was."""
     return re.sub(r"(?m)(?:^|(?<=\s))(?:#|//).*", "", text)

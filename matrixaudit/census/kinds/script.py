@@ -1,6 +1,7 @@
 """Test scripts in shell."""
 
 import re
+from functools import lru_cache
 
 from matrixaudit.census.kinds.base import (
     Kind,
@@ -76,9 +77,13 @@ def is_named(suite: Suite, code: str) -> bool:
     """Whether `code` holds the script's name, or a glob for it."""
     if basename(suite.id) in code:
         return True
+    return any(shell_glob("*" + glob).matches(suite.id) for glob in _globs(code))
+
+
+@lru_cache(maxsize=512)
+def _globs(code: str) -> set[str]:
     words = re.findall(r"[\w./*-]+", code) if "*" in code else []
-    globs = (word.lstrip("./") for word in words if "*" in word and re.search(r"\w.*\*", word))
-    return any(shell_glob("*" + glob).matches(suite.id) for glob in globs)
+    return {word.lstrip("./") for word in words if "*" in word and re.search(r"\w.*\*", word)}
 
 
 def _select_bats(command: Command, tree: Tree) -> Selection:
