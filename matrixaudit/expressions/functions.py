@@ -64,8 +64,10 @@ def _to_json(arguments: list[Value], _: Decide) -> Value:
     return value if isinstance(value, str) and as_unknown(value) else to_json(value)
 
 
-def _from_json(arguments: list[Value], _: Decide) -> Value:
+def _from_json(arguments: list[Value], decide: Decide) -> Value:
     text = to_text(arguments[0])
+    if (unknown := as_unknown(text)) and unknown.options:
+        text = next((o for o in unknown.options if decide(unknown, "==", o)), unknown.options[-1])
     try:
         value: Value = json.loads(text, parse_int=float)
     except (ValueError, RecursionError):

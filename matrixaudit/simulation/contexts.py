@@ -2,14 +2,13 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from matrixaudit.expressions import Lazy, Scope, Test, Value, to_text
-from matrixaudit.simulation.facts import Facts
+from matrixaudit.expressions import Lazy, Test, Value, to_text
 from matrixaudit.simulation.outputs import Output
 from matrixaudit.simulation.payloads import Choice, Entry, Nested
 from matrixaudit.simulation.scenario import Mode
 from matrixaudit.simulation.sites import Site
 from matrixaudit.steps import pick
-from matrixaudit.unknown import HOLE, Origin, Unknown, as_unknown, hole
+from matrixaudit.unknown import HOLE, MAX_OPTIONS, Origin, Unknown, as_unknown, hole, is_known
 from matrixaudit.workflows import value_of
 
 if TYPE_CHECKING:
@@ -32,10 +31,16 @@ def of_leg(leg: "LegRun", name: str) -> Value:
 
 
 def of_job(job: "JobRun", name: str) -> Value:
-    if name != "needs":
-        return _of_run(job.run, name)
-    needs = {site.job.id.lower(): site for site in job.site.needs}
-    return Lazy(lambda key: _need(job, needs[key]) if key in needs else None, job.site.job.needs)
+    return needs(job) if name == "needs" else _of_run(job.run, name)
+
+
+def needs(job: "JobRun", *, leaves_open: bool = False) -> Value:
+    """With `leaves_open`, an output with a few known values is a hole that stands for them all."""
+    sites = {site.job.id.lower(): site for site in job.site.needs}
+    return Lazy(
+        lambda key: _need(job, sites[key], leaves_open) if key in sites else None,
+        job.site.job.needs,
+    )
 
 
 def _of_run(run: "Run", name: str) -> Value:
@@ -85,19 +90,21 @@ def _call_inputs(caller: "LegRun") -> Value:
     return Lazy(read, declared)
 
 
-def _need(reader: "JobRun", site: Site) -> Value:
+def _need(reader: "JobRun", site: Site, leaves_open: bool) -> Value:
     def read(key: str) -> Value:
         if key == "result":
             return _result(reader, site)
         # Reading out every output would split the search on facts that a gate ignores.
         whole = None if "outputs" in reader.site.words else HOLE
-        outputs = Lazy(lambda name: _output(reader, site, name), site.job.outputs, whole)
+        outputs = Lazy(
+            lambda name: _output(reader, site, name, leaves_open), site.job.outputs, whole
+        )
         return outputs if key == "outputs" else None
 
     return Lazy(read, ("result", "outputs"))
 
 
-def _output(reader: "JobRun", site: Site, name: str) -> Value:
+def _output(reader: "JobRun", site: Site, name: str, leaves_open: bool) -> Value:
     run = reader.run
     if run.scenario.mode not in (Mode.COARSE, Mode.SWEEP):
         return run.job(site).output(name)
@@ -106,6 +113,8 @@ def _output(reader: "JobRun", site: Site, name: str) -> Value:
     values: tuple[str, ...] = run.lookup(
         Output(site, run.caller.address if run.caller else (), name)
     )
+    if leaves_open and 1 < len(values) <= MAX_OPTIONS and is_known("".join(values)):
+        return hole(Unknown(f"{site.name}.{name}", Origin.SETTING, values))
     positions = tuple(map(str, range(len(values))))
     return values[int(pick(Unknown(f"{site.name}.{name}", Origin.OCCASION, positions), reader))]
 
@@ -120,22 +129,6 @@ def _result(reader: "JobRun", site: Site) -> str:
         return hole(Unknown(f"{site.name}.result", Origin.SETTING, _PASSING))
     # A gate cannot tell apart the jobs that it does not name.
     return pick(Unknown("the other results", Origin.SETTING, _PASSING), reader)
-
-
-class Supposing(NamedTuple):
-    """A scope whose comparisons are answered by other facts."""
-
-    scope: Scope
-    facts: Facts
-
-    def context(self, name: str) -> Value:
-        return self.scope.context(name)
-
-    def status(self, function: str) -> bool:
-        return self.scope.status(function)
-
-    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
-        return self.facts.decide(subject, test, operand)
 
 
 class CallScope(NamedTuple):

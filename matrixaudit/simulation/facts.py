@@ -56,6 +56,7 @@ class Facts:
         self._settled: dict[Question, bool] = {}
         self._constraints: dict[Unknown, tuple[Constraint, ...]] = {}
         self._places: dict[Unknown, list[tuple[Paths, bool]]] = {}
+        self._narrowed: dict[Unknown, tuple[int, int, int]] = {}
         for question, answer in given.items():
             self._settle(question, answer)
 
@@ -117,10 +118,15 @@ class Facts:
         return self._settled[question]
 
     def _candidates(self, file: Unknown) -> int:
-        places = [(self._space.matching(p), inside) for p, inside in self._places.get(file, ())]
-        candidates = self._space.everything
-        for matching, inside in places:
+        """The paths that fit all that is settled of a file. Each answer narrows them only once."""
+        places = self._places.get(file, [])
+        size, done, candidates = self._narrowed.get(file, (0, 0, 0))
+        if size != self._space.size:
+            done, candidates = 0, self._space.everything
+        for paths, inside in places[done:]:
+            matching = self._space.matching(paths)
             candidates &= matching if inside else ~matching
+        self._narrowed[file] = self._space.size, len(places), candidates
         return candidates
 
     def _settle(self, question: Question, answer: bool, is_open: bool = False) -> None:

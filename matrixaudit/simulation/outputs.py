@@ -10,6 +10,7 @@ from matrixaudit.simulation.sites import Address, Site
 from matrixaudit.unknown import Unknown, hole
 
 if TYPE_CHECKING:
+    from matrixaudit.simulation.runs import Lookup
     from matrixaudit.simulation.simulator import Simulator
 
 _BUDGET = 100
@@ -21,12 +22,14 @@ class Output(NamedTuple):
     name: str
 
 
-def possible_values(simulator: "Simulator", output: Output, occasion: Occasion) -> tuple[str, ...]:
+def possible_values(
+    simulator: "Simulator", output: Output, occasion: Occasion, lookup: "Lookup"
+) -> tuple[str, ...]:
     """Those of a job that runs. A hole stands for the ones that there was no budget to find."""
     site, callers, name = output
 
     def value(scenario: Scenario) -> str:
-        run = scenario.run(site.workflow, occasion)
+        run = simulator.start(scenario, site.workflow, occasion, lookup)
         job = (run.leg_at(site.caller, callers).call if site.caller else run).job(site)
         job.runs = True
         return to_text(job.output(name))

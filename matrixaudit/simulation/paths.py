@@ -25,8 +25,12 @@ class PathSpace:
         """Each with the number of invented paths that it takes account of."""
 
     @property
+    def size(self) -> int:
+        return len(self._tree.files) + len(self._invented)
+
+    @property
     def everything(self) -> int:
-        return (1 << len(self._tree.files) + len(self._invented)) - 1
+        return (1 << self.size) - 1
 
     def is_dead(self, pattern: Pattern) -> bool:
         """Whether no tracked file matches."""

@@ -6,22 +6,19 @@ from typing import Any
 
 from matrixaudit.documents import Node
 from matrixaudit.expressions import (
-    Expression,
     ExpressionError,
-    Scope,
     Test,
     Value,
     holds,
     property_of,
 )
-from matrixaudit.patterns import Paths
 from matrixaudit.simulation import contexts
-from matrixaudit.simulation.facts import ANY_SCENARIO
 from matrixaudit.simulation.occasions import HEAD_BRANCH, Occasion, Ref
 from matrixaudit.simulation.outputs import Output
 from matrixaudit.simulation.payloads import ACTIVITY, FORK, HAS_CHANGES
 from matrixaudit.simulation.scenario import Mode, Scenario
 from matrixaudit.simulation.sites import Address, Site
+from matrixaudit.simulation.surroundings import LegSurroundings
 from matrixaudit.steps import Machine, Sequence, Verdict, is_tolerated, machine_of, pick, verdict_of
 from matrixaudit.unknown import Origin, Unknown, hole
 from matrixaudit.workflows import (
@@ -223,7 +220,7 @@ class JobRun:
 
 
 class LegRun:
-    """Also the surroundings of the leg's steps."""
+    """Also the scope of the settings of the leg."""
 
     def __init__(self, job: JobRun, leg: Leg) -> None:
         self.job = job
@@ -239,21 +236,6 @@ class LegRun:
 
     def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
         return self.job.decide(subject, test, operand)
-
-    def holds(self, condition: Expression, scope: Scope) -> bool | None:
-        if self._scenario.mode is not Mode.SWEEP:
-            return holds(condition, scope)
-        search = self._scenario.simulator.search(
-            lambda other: holds(condition, contexts.Supposing(scope, other.facts)), ANY_SCENARIO
-        )
-        found = search.first()
-        return None if search.gave_up or (found and found[0].chosen) else found is not None
-
-    def changed_files(self) -> tuple[str, ...] | None:
-        return self._scenario.facts.premises.files if self.job.run.lookup(HAS_CHANGES) else None
-
-    def file_in(self, file: str, paths: Paths) -> bool:
-        return self._scenario.facts.file_in(file, paths)
 
     @property
     def address(self) -> Address:
@@ -276,7 +258,7 @@ class LegRun:
     @cached_property
     def steps(self) -> Sequence:
         job, reader = self.site.job, self._scenario.simulator.reader
-        steps = Sequence(job.steps, job.env, self, reader, self.site.name)
+        steps = Sequence(job.steps, job.env, LegSurroundings(self), reader, self.site.name)
         steps.deciding = self.site.gate.deciding
         return steps
 

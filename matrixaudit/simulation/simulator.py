@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from matrixaudit.config import Config
+from matrixaudit.memo import Memo
 from matrixaudit.simulation.facts import Facts, Premises
 from matrixaudit.simulation.identity import repository_name
 from matrixaudit.simulation.occasions import Occasion
-from matrixaudit.simulation.outputs import possible_values
+from matrixaudit.simulation.outputs import Output, possible_values
 from matrixaudit.simulation.paths import PathSpace
 from matrixaudit.simulation.payloads import Home, Payload
 from matrixaudit.simulation.runs import Lookup, Run
@@ -54,6 +55,7 @@ class Simulator:
         self.reader = ScriptReader(tree, config.commands)
         self.paths = PathSpace(tree)
         self._fuel = Fuel()
+        self._outputs: Memo[str | Output, tuple[str, ...]] = Memo()
         self._lookups: dict[tuple[object, ...], Lookup] = {}
 
     def search(
@@ -106,9 +108,17 @@ class Simulator:
         names = (site.job.id, site.path)
         return next((name for name in names if self.sites_called(name) == [site]), site.name)
 
-    def start(self, scenario: Scenario, workflow: Workflow, occasion: Occasion) -> Run:
+    def start(
+        self,
+        scenario: Scenario,
+        workflow: Workflow,
+        occasion: Occasion,
+        lookup: Lookup | None = None,
+    ) -> Run:
         is_open, is_one_event = scenario.mode is Mode.OPEN, scenario.facts.premises.is_one_event
-        lookup = self.lookup(workflow, occasion, is_open=is_open, is_one_event=is_one_event)
+        lookup = lookup or self.lookup(
+            workflow, occasion, is_open=is_open, is_one_event=is_one_event
+        )
         return Run(scenario, workflow, occasion, lookup)
 
     def lookup(
@@ -126,11 +136,14 @@ class Simulator:
             is_rerun = "ready_for_review" in workflow.triggers[occasion.event].activities
             sees_drafts = is_open or is_one_event or not is_rerun
             payload = Payload(workflow, occasion, home, sees_drafts=sees_drafts)
-            self._lookups[key] = cache(
-                lambda asked: (
-                    payload[asked]
-                    if isinstance(asked, str)
-                    else possible_values(self, asked, occasion)
+
+            @cache
+            def answer(asked: str | Output) -> object:
+                if isinstance(asked, str):
+                    return payload[asked]
+                return self._outputs.recall(
+                    asked, answer, partial(possible_values, self, asked, occasion)
                 )
-            )
+
+            self._lookups[key] = answer
         return self._lookups[key]

@@ -1,18 +1,18 @@
 """The ways in which one leg can run, and what its steps reach in each."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from matrixaudit.shell.command import Command
 from matrixaudit.shell.result import Doubt, Effects
 from matrixaudit.simulation.facts import ANY_SCENARIO, Premises
 from matrixaudit.simulation.occasions import Occasion
-from matrixaudit.simulation.runs import LegRun, Lookup, Run
+from matrixaudit.simulation.runs import LegRun, Lookup
 from matrixaudit.simulation.scenario import Mode, Scenario
 from matrixaudit.simulation.simulator import Simulator
 from matrixaudit.simulation.sites import Address, Site
-from matrixaudit.steps import Machine, StepScope, is_tolerated, time_limit
+from matrixaudit.steps import Machine, StepScope, is_silent, is_tolerated, time_limit
 from matrixaudit.unknown import HOLE, could_be
 from matrixaudit.workflows import CheckName, Step, contexts_read, text_of
 
@@ -46,6 +46,7 @@ class Visit:
     """As for a step."""
     is_tolerated: bool
     steps: tuple[StepVisit, ...]
+    """Those that run, less the actions of which nothing is known."""
 
     def legs(self, scenario: Scenario, occasions: Iterable[Occasion]) -> Iterator[LegRun]:
         """This leg in each run of the scenario in which it runs."""
@@ -85,79 +86,85 @@ class Variant(NamedTuple):
     visit: Visit
 
 
-class LegExplorer(NamedTuple):
+class LegExplorer:
     """Explores a leg on the assumption that its job runs."""
 
-    simulator: Simulator
-    site: Site
-    address: Address
-    occasion: Occasion
+    def __init__(self, simulator: Simulator, site: Site, address: Address, occasion: Occasion):
+        self._simulator, self._site, self._address, self._occasion = (
+            simulator,
+            site,
+            address,
+            occasion,
+        )
+        self._splitting: set[int] = set()
+        """The positions of the steps that split the search."""
+        self._files_matter = False
 
     def variants(self, lookup: Lookup) -> list[Variant]:
-        positions = range(len(self.site.job.steps))
+        positions = [n for n, step in enumerate(self._site.job.steps) if not is_silent(step)]
         found, gave_up = self._explore(lookup, positions, _LEG_BUDGET)
-        reached = set() if gave_up else {s.position for each in found for s in each.visit.steps}
-        # Only a step whose condition met a fact can have been passed over.
-        for position in positions if any(each.premises.answers for each in found) else ():
-            if position not in reached:
-                alone, gave_up = self._explore(lookup, [position], _STEP_BUDGET, pairs=True)
-                found += [variant for variant in alone if variant.visit.steps]
-                if gave_up and not any(variant.visit.steps for variant in alone):
-                    found.append(Variant(ANY_SCENARIO, self._undecided(found[0].visit, position)))
+        if not (gave_up or self._files_matter):
+            return found
+        unsettled = set(positions) - {step.position for each in found for step in each.visit.steps}
+        for position in sorted(unsettled | self._splitting if gave_up else unsettled):
+            alone, is_cut = self._explore(lookup, [position], _STEP_BUDGET, pairs=True)
+            found += [variant for variant in alone if variant.visit.steps]
+            if is_cut and position in unsettled and not any(each.visit.steps for each in alone):
+                found.append(Variant(ANY_SCENARIO, self._undecided(found[0].visit, position)))
         return found
 
     def _explore(
-        self,
-        lookup: Lookup,
-        positions: Sequence[int],
-        budget: int,
-        *,
-        pairs: bool = False,
+        self, lookup: Lookup, positions: Sequence[int], budget: int, *, pairs: bool = False
     ) -> tuple[list[Variant], bool]:
         def visit(scenario: Scenario) -> Visit:
-            run = Run(scenario, self.site.workflow, self.occasion, lookup)
-            return _visit(run.leg_at(self.site, self.address), positions)
+            run = self._simulator.start(scenario, self._site.workflow, self._occasion, lookup)
+            leg = run.leg_at(self._site, self._address)
+            bare, steps = _visit(leg), []
+            for position in positions:
+                asked = len(scenario.facts.chosen)
+                steps.append(_step_visit(leg, position))
+                if len(scenario.facts.chosen) > asked:
+                    self._splitting.add(position)
+            return replace(bare, steps=tuple(filter(None, steps)))
 
-        search = self.simulator.search(
+        search = self._simulator.search(
             visit, ANY_SCENARIO, mode=Mode.SWEEP, budget=budget, pairs=pairs
         )
         found: list[Variant] = []
         for facts, seen in search:
             if len(facts.premises.files) > 1 and any(each.visit.steps for each in found):
                 break
+            self._files_matter |= facts.file_questions > 0
             found.append(Variant(facts.premises._replace(answers=facts.chosen), seen))
         return found, search.gave_up
 
     def _undecided(self, like: Visit, position: int) -> Visit:
-        step = self.site.job.steps[position]
+        step = self._site.job.steps[position]
         text = step.run.text if step.run else ""
         doubt = Doubt("too many scenarios to tell whether the step runs", (step.location,), text)
         seen = StepVisit(step, position, Effects(None, doubts=(doubt,)), (), None, False, {})
-        return Visit(**{**vars(like), "steps": (seen,)})
+        return replace(like, steps=(seen,))
 
 
-def _visit(leg: LegRun, positions: Sequence[int]) -> Visit:
-    job = leg.site.job
-    return Visit(
-        leg.site,
-        leg.address,
-        leg.check_name,
-        leg.machine,
-        time_limit(job.timeout, leg),
-        leg.is_tolerated,
-        tuple(_step_visits(leg, positions)),
+def _visit(leg: LegRun) -> Visit:
+    limit = time_limit(leg.site.job.timeout, leg)
+    return Visit(leg.site, leg.address, leg.check_name, leg.machine, limit, leg.is_tolerated, ())
+
+
+def _step_visit(leg: LegRun, position: int) -> StepVisit | None:
+    outcome = leg.steps.outcome(position)
+    if outcome is None:
+        return None
+    scope, effects = leg.steps.scope(position), outcome.effects
+    return StepVisit(
+        scope.step,
+        position,
+        effects,
+        outcome.statuses,
+        time_limit(scope.step.timeout, scope),
+        is_tolerated(scope.step.continue_on_error, scope),
+        _environment(scope, leg) if effects.commands or effects.doubts else {},
     )
-
-
-def _step_visits(leg: LegRun, positions: Sequence[int]) -> Iterator[StepVisit]:
-    for position in positions:
-        if outcome := leg.steps.outcome(position):
-            scope = leg.steps.scope(position)
-            step, effects = scope.step, outcome.effects
-            env = _environment(scope, leg) if effects.commands or effects.doubts else {}
-            limit = time_limit(step.timeout, scope)
-            tolerated = is_tolerated(step.continue_on_error, scope)
-            yield StepVisit(step, position, effects, outcome.statuses, limit, tolerated, env)
 
 
 def _environment(scope: StepScope, leg: LegRun) -> dict[str, str]:

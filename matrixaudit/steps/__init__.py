@@ -1,5 +1,6 @@
 """One job's steps in order: conditions, environment, composite actions, models of known actions."""
 
+from matrixaudit.steps.actions import is_silent
 from matrixaudit.steps.guesses import pick
 from matrixaudit.steps.machine import Machine, machine_of
 from matrixaudit.steps.outcome import Outcome
@@ -21,6 +22,7 @@ __all__ = [
     "Verdict",
     "checks_out",
     "gate_steps",
+    "is_silent",
     "is_tolerated",
     "machine_of",
     "pick",

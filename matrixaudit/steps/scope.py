@@ -72,11 +72,13 @@ class StepScope:
     def variable(self, name: str) -> str | None:
         sequence = self.sequence
         if name in self._own_env:
-            return text_of(self._own_env[name], StepScope(sequence, self.index, sees_own_env=False))
+            return sequence.surroundings.text(
+                self._own_env[name], StepScope(sequence, self.index, sees_own_env=False)
+            )
         if name in self.export_names and (text := sequence.exported(name, self.index)) is not None:
             return as_fact(text, f"{sequence.name}.env.{name}", self)
         if name in sequence.env:
-            return text_of(sequence.env[name], sequence.surroundings)
+            return sequence.surroundings.text(sequence.env[name], sequence.surroundings)
         if sequence.caller and name in sequence.caller.variables:
             return sequence.caller.variable(name)
         prefix, _, key = name.lower().partition("_")
@@ -130,7 +132,8 @@ class StepScope:
         for names in (self._own_env, self.variables):
             for name in names:
                 if name.lower() == key:
-                    return self.variable(name)
+                    text = self.variable(name)
+                    return text and as_fact(text, f"{self.sequence.name}.env.{name}", self)
         return hole(Unknown(f"{self.sequence.name}.env.{key}")) if self._may_have_strays else None
 
     def _runner_property(self, key: str) -> Value:

@@ -33,6 +33,9 @@ class Surroundings(Scope, Protocol):
     def holds(self, condition: Expression, scope: Scope) -> bool | None:
         """None if the step is to be looked at because it can run, whether or not it does."""
 
+    def text(self, node: Node, scope: Scope) -> str:
+        """The value of a variable, which may stand for each of several."""
+
     def changed_files(self) -> tuple[str, ...] | None: ...
 
     def file_in(self, file: str, paths: Paths) -> bool: ...

@@ -32,6 +32,13 @@ def use(scope: StepScope) -> Outcome:
     return _UNKNOWN
 
 
+def is_silent(step: Step) -> bool:
+    """Whether the step is an action of which nothing is known that a survey could show."""
+    if step.run or step.timeout or local_path(step.uses) is not None or _model(step):
+        return False
+    return step.inputs.keys().isdisjoint(_COMMAND_INPUTS)
+
+
 def is_stranger(step: Step) -> bool:
     """Whether the step runs an action that may do anything to the environment."""
     is_known = step.action.startswith(("actions/", "./", "$/")) or _model(step)
@@ -40,5 +47,5 @@ def is_stranger(step: Step) -> bool:
 
 def _model(step: Step) -> Callable[[StepScope], Outcome] | None:
     """A name that starts with `*/` takes in the action's forks, and `owner/*` all of an owner's."""
-    owner, _, name = step.action.partition("/")
-    return _MODELS.get(step.action) or _MODELS.get(f"*/{name}") or _MODELS.get(f"{owner}/*")
+    owner, _, name = (action := step.action).partition("/")
+    return _MODELS.get(action) or _MODELS.get(f"*/{name}") or _MODELS.get(f"{owner}/*")

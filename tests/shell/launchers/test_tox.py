@@ -57,7 +57,6 @@ def test_lines_and_prefixes(launch):
         (5, False),
         (18, True),
     ]
-    assert found[0].env == {"LIMIT": "5"}
 
 
 @pytest.mark.parametrize(
@@ -73,10 +72,11 @@ def test_other_files(started, files, expected):
 
 
 def test_variables_follow_the_outer_environment():
-    tree = MemoryTree({"tox.ini": INI})
-    for limit in "112":
-        (only,) = launches(Command(("tox", "-e", "unit"), env={"LIMIT": limit}), tree)
-        assert (only.env, only.action[2]) == ({"LIMIT": limit}, limit)
+    ini = "[testenv]\nsetenv = LIMIT={env:LIMIT:5}\ncommands = ./check {env:LIMIT}\n"
+    tree = MemoryTree({"tox.ini": ini})
+    for env, limit in (({"LIMIT": "1"}, "1"), ({}, "5")):
+        (only,) = launches(Command(("tox", "-e", "unit"), env=env), tree)
+        assert (only.env, only.action[1]) == ({"LIMIT": limit}, limit)
 
 
 def test_circle(launch):

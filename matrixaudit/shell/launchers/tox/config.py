@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from typing import Any, NamedTuple
+from typing import Any
 
 from matrixaudit.shell.launchers.files import locate, read_text, read_toml, strings, table
 from matrixaudit.shell.launchers.tox.factors import Line, Setting, expand_names
@@ -16,19 +16,11 @@ _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 _SPELLINGS = {"envlist": "env_list", "setenv": "set_env", "changedir": "change_dir"}
 
 
-class Resolved(NamedTuple):
-    """The variables that a `set_env` gives, and the outer ones that it read."""
-
-    values: dict[str, str]
-    asked: dict[str, str | None]
-
-
 class Config:
     def __init__(self, path: str, sections: Sections) -> None:
         self.path = path
         self._sections = dict(sections)
         self._settings: dict[tuple[str, str], Setting] = {}
-        self.resolved: dict[tuple[str, tuple[Line, ...]], Resolved] = {}
         self.sectioned: list[str] = []
         """The environments that have a section of their own."""
         for title, keys in sections.items():

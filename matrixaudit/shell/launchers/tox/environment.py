@@ -6,7 +6,7 @@ import shlex
 
 from matrixaudit.findings import Location
 from matrixaudit.shell.command import Command, Launch, UnreadableError
-from matrixaudit.shell.launchers.tox.config import Config, Resolved
+from matrixaudit.shell.launchers.tox.config import Config
 from matrixaudit.shell.launchers.tox.factors import Line
 from matrixaudit.shell.launchers.words import split_words
 from matrixaudit.tree import parent
@@ -15,8 +15,7 @@ from matrixaudit.unknown import HOLE
 MAX_SUBSTITUTIONS = 2000
 
 _BRACES = re.compile(r"\\[{}]|[{}]")
-_PARTICULAR = re.compile(r"\{(?!env:|toxinidir\}|tox_root\})")
-"""A substitution that may differ from one environment to the next."""
+_FOLLOWED = frozenset({"bash", "sh", "env", "make", "just", "npm", "pnpm", "yarn"})
 _REFERENCE = re.compile(r"\[([^\]]+)\]([\w.-]+)")
 
 
@@ -30,12 +29,13 @@ class Environment:
         self._root = command.absolute(parent(config.path))
         self._substitutions = 0
         self._variables: dict[str, str] = {}
-        self._values: dict[str, str] = {}
-        self._asked: dict[str, str | None] = {}
         self._resolving: set[str] = set()
 
     def launches(self) -> list[Launch]:
-        env = self._set_variables()
+        settings = (line.text.partition("=") for line in self._inlined(self._lines("set_env")))
+        self._variables = {
+            name.strip(): value.strip() for name, equals, value in settings if equals
+        }
         cwd = posixpath.join(self._root, self._text("change_dir")).rstrip("/")
         ignores = self._text("ignore_outcome").lower() == "true"
         found = []
@@ -45,28 +45,23 @@ class Environment:
                 if words := split_words(text.lstrip("-!")):
                     hops = (Location(self._config.path, line.number),)
                     swallowed = ignores or text[0] in "-!"
-                    found.append(Launch(words, hops, cwd, env, swallowed=swallowed))
+                    found.append(
+                        Launch(words, hops, cwd, self._environment(words[0]), swallowed=swallowed)
+                    )
         return found
 
     def labels(self) -> list[str]:
         return self._text("labels").replace(",", " ").split()
 
-    def _set_variables(self) -> dict[str, str]:
-        """The result of `set_env`, which hundreds of environments may have in common."""
-        lines = tuple(self._inlined(self._lines("set_env")))
-        earlier = self._config.resolved.get((self._root, lines))
-        get = self._command.env.get
-        if earlier and all(get(name) == value for name, value in earlier.asked.items()):
-            self._values = earlier.values
-            return self._values
-        for line in lines:
-            name, equals, value = line.text.partition("=")
-            if equals:
-                self._variables[name.strip()] = value.strip()
-        self._values = {name: self._variable(name) or "" for name in self._variables}
-        if not any(_PARTICULAR.search(line.text) for line in lines):
-            self._config.resolved[self._root, lines] = Resolved(self._values, dict(self._asked))
-        return self._values
+    def _environment(self, program: str) -> dict[str, str]:
+        """Asking for the caller's variables ties a walk to its scenario, so only readers do."""
+        reads_any = "/" in program or program in _FOLLOWED
+        return {
+            name: (self._variable(name) or "")
+            if reads_any or "{env:" not in value or name.startswith("PYTEST")
+            else HOLE
+            for name, value in self._variables.items()
+        }
 
     def _lines(self, key: str, section: str | None = None) -> list[Line]:
         section = section or f"testenv:{self._name}"
@@ -150,11 +145,8 @@ class Environment:
         return (self._text(name) or HOLE) if name.isidentifier() else f"{{{name}}}"
 
     def _variable(self, name: str) -> str | None:
-        if name in self._values:
-            return self._values[name]
         if name not in self._variables or name in self._resolving:
-            self._asked[name] = self._command.env.get(name)
-            return self._asked[name]
+            return self._command.env.get(name)
         self._resolving.add(name)
         value = self._substituted(self._variables[name])
         self._resolving.remove(name)

@@ -1,0 +1,87 @@
+"""A leg as its steps see it. In a sweep, it leaves open what would only split the search."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from matrixaudit.documents import Node
+from matrixaudit.expressions import Expression, Scope, Test, Value, holds
+from matrixaudit.patterns import Paths
+from matrixaudit.simulation import contexts
+from matrixaudit.simulation.facts import ANY_SCENARIO, Facts
+from matrixaudit.simulation.payloads import HAS_CHANGES
+from matrixaudit.simulation.scenario import Mode
+from matrixaudit.simulation.search import Search
+from matrixaudit.steps import Machine
+from matrixaudit.unknown import HOLE, Unknown, one_of
+from matrixaudit.workflows import text_of
+
+if TYPE_CHECKING:
+    from matrixaudit.simulation.runs import LegRun
+
+T = TypeVar("T")
+
+_BUDGET = 64
+
+
+class LegSurroundings:
+    def __init__(self, leg: "LegRun") -> None:
+        self._leg = leg
+        self._scenario = leg.job.run.scenario
+        self._is_sweep = self._scenario.mode is Mode.SWEEP
+
+    @property
+    def machine(self) -> Machine:
+        return self._leg.machine
+
+    def context(self, name: str) -> Value:
+        if name == "needs":
+            return contexts.needs(self._leg.job, leaves_open=self._is_sweep)
+        return self._leg.context(name)
+
+    def status(self, function: str) -> bool:
+        return self._leg.status(function)
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
+        return self._scenario.facts.decide(subject, test, operand)
+
+    def changed_files(self) -> tuple[str, ...] | None:
+        has_changes = self._leg.job.run.lookup(HAS_CHANGES)
+        return self._scenario.facts.premises.files if has_changes else None
+
+    def file_in(self, file: str, paths: Paths) -> bool:
+        return self._scenario.facts.file_in(file, paths)
+
+    def holds(self, condition: Expression, scope: Scope) -> bool | None:
+        if not self._is_sweep:
+            return holds(condition, scope)
+        search = self._every_way(lambda supposing: holds(condition, supposing), scope)
+        found = search.first()
+        return None if search.gave_up or (found and found[0].chosen) else found is not None
+
+    def text(self, node: Node, scope: Scope) -> str:
+        if not self._is_sweep or "${{" not in node.text:
+            return text_of(node, scope)
+        search = self._every_way(lambda supposing: text_of(node, supposing), scope)
+        text = one_of([text for _, text in search])
+        return HOLE if search.gave_up else text
+
+    def _every_way(self, evaluate: Callable[[Scope], T], scope: Scope) -> Search[T]:
+        return self._scenario.simulator.search(
+            lambda other: evaluate(_Supposing(scope, other.facts)), ANY_SCENARIO, budget=_BUDGET
+        )
+
+
+class _Supposing(NamedTuple):
+    """A scope whose comparisons are answered by other facts."""
+
+    scope: Scope
+    facts: Facts
+
+    def context(self, name: str) -> Value:
+        return self.scope.context(name)
+
+    def status(self, function: str) -> bool:
+        return self.scope.status(function)
+
+    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
+        return self.facts.decide(subject, test, operand)
