@@ -82,20 +82,23 @@ class PullRequestEnd(Reply):
 
 
 class PullRequest(Reply):
+    """As the API gives it, or as an event's payload does."""
+
     number: int
-    title: str
-    state: str
-    html_url: str
-    user: User | None
+    title: str = ""
+    state: str = "open"
+    html_url: str = ""
+    user: User | None = None
     head: PullRequestEnd
     base: PullRequestEnd
-    labels: tuple[Label, ...]
+    labels: tuple[Label, ...] = ()
     draft: bool = False
-    merged: bool
-    mergeable: bool | None
+    merged: bool = False
+    mergeable: bool | None = None
     """False on a conflict, and None while GitHub works it out."""
-    mergeable_state: str
-    changed_files: int
+    mergeable_state: str = "unknown"
+    merge_commit_sha: str | None = None
+    changed_files: int = 0
 
     @property
     def is_from_fork(self) -> bool:
@@ -132,6 +135,7 @@ class CheckRun(Reply):
     conclusion: str | None
     html_url: str | None
     app: App | None
+    suite_id: int | None = Field(None, validation_alias=AliasPath("check_suite", "id"))
     started_at: datetime | None
     completed_at: datetime | None
 
@@ -153,6 +157,7 @@ class Workflow(Reply):
 class Run(Reply):
     id: int
     workflow_id: int
+    check_suite_id: int | None = None
     path: str
     event: str
     status: str | None

@@ -1,0 +1,80 @@
+"""`matrixaudit comment`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from matrixaudit import audit
+from matrixaudit.cli.common import audit_options, emit, path_argument
+from matrixaudit.errors import AuditError
+from matrixaudit.findings import Severity
+from matrixaudit.output.terminal import plain
+
+
+@click.command("comment")
+@path_argument
+@click.option(
+    "--pr",
+    "number",
+    metavar="NUMBER",
+    type=click.IntRange(min=1),
+    help="The pull request; by default that of the running workflow.",
+)
+@click.option("--base", metavar="REV", help="Compare with this, not the pull request's base.")
+@click.option("--author", metavar="LOGIN", help="The bot behind the token of an app of your own.")
+@click.option("--dry-run", is_flag=True, help="Print the comment, and write nothing.")
+@click.option(
+    "--fail-on",
+    type=click.Choice((*map(str, Severity), "never")),
+    default="never",
+    show_default=True,
+    help="The lowest severity of a new finding that gives exit status 1.",
+)
+@audit_options
+def command(
+    path: Path,
+    options: audit.Options,
+    number: int | None,
+    base: str | None,
+    author: str | None,
+    dry_run: bool,
+    fail_on: str,
+) -> None:
+    """Keep one comment on a pull request, saying what it changes.
+
+    \b
+    Examples:
+      matrixaudit comment
+      matrixaudit comment --dry-run --offline --base main
+      matrixaudit comment --dry-run --pr 128
+    """
+    from matrixaudit.publish import comment, pulls
+
+    clone = pulls.open_clone(path, options)
+    pull = pulls.find_pull(clone, number)
+    if pull is None and not dry_run:
+        raise AuditError("no pull request: run on `pull_request`, or give --pr or --dry-run")
+    repository = None if dry_run else clone.require_repository("posting a comment")
+    lowest = Severity.NOTE if fail_on == "note" else Severity.WARN
+    review = comment.review(clone, options, pull, base, lowest)
+    body = comment.body_of(review)
+    if repository and pull:
+        _add_to_summary(body)
+        outcome = comment.post(repository, pull, body, has_news=review.has_news, author=author)
+        click.echo(plain(outcome), err=True)
+    else:
+        emit(body)
+        if not review.has_news:
+            click.echo("No comment would be posted: there is nothing to say.", err=True)
+    if fail_on != "never" and any(f.severity.rank <= Severity(fail_on).rank for f in review.new):
+        raise click.exceptions.Exit(1)
+
+
+def _add_to_summary(body: str) -> None:
+    if file := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(file).open("a", encoding="utf-8", errors="replace") as summary:
+                summary.write(body)
+        except OSError as error:
+            raise AuditError(f"cannot write the job summary: {error.strerror}") from None

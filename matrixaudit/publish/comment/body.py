@@ -1,0 +1,164 @@
+"""A review as Markdown."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from matrixaudit.findings import Finding, Location
+from matrixaudit.output import markdown
+from matrixaudit.output.terminal import counted
+from matrixaudit.publish.comment.reviewing import Review
+from matrixaudit.publish.expectations import Expectation
+
+T = TypeVar("T")
+
+MARKER = "<!-- matrixaudit:comment v1 -->"
+MAX_BYTES = 65_536
+_LIST_LENGTHS = (20, 10, 3, 1, 0)
+"""Tried in turn until the comment fits. The last leaves only counts."""
+_MAX_NAME = 200
+
+
+def body_of(review: Review) -> str:
+    bodies = (_Writer(review, length).body() for length in _LIST_LENGTHS)
+    return next(body for body in bodies if len(body.encode(errors="replace")) <= MAX_BYTES)
+
+
+class _Writer:
+    def __init__(self, review: Review, list_length: int) -> None:
+        self._review, self._length = review, list_length
+        pull, commit = review.pull, review.report.target.commit
+        home, found, _ = pull.html_url.rpartition("/pull/") if pull else ("", "", "")
+        self._files_url = f"{home}/blob/{commit}" if found and commit else None
+
+    def body(self) -> str:
+        review = self._review
+        blocks = [
+            f"{MARKER}\n### matrixaudit: {self._headline()}",
+            *self._merge(),
+            *_section("New findings", self._items(review.new, self._finding)),
+            *_section("Fixed", self._items(review.fixed, _fixed)),
+            *_section("Checks", list(self._checks())),
+            *self._suites(),
+            *self._items(review.report.target.notices, lambda n: f"> {markdown.prose(n)}"),
+            f"<sub>{self._footer()}</sub>",
+        ]
+        return "\n\n".join(blocks) + "\n"
+
+    def _headline(self) -> str:
+        review = self._review
+        parts = {
+            "this pull request cannot merge": review.merge == "blocked",
+            counted(len(review.new), "new finding"): review.new,
+            f"{len(review.fixed):,} fixed": review.fixed,
+        }
+        lesser = {
+            "the checks change": any(review.checks),
+            "changed tests do not run": review.suites.neglected,
+        }
+        return _true_of(parts) or _true_of(lesser) or "nothing to report"
+
+    def _merge(self) -> Iterator[str]:
+        review, target = self._review, self._review.report.target
+        if review.pull and review.merge is None:
+            aimed, audited = _name(review.pull.base.ref), _name(target.branch)
+            yield f"This is aimed at {aimed}, but the audit is for {audited}: no merge is forecast."
+        elif target.protection_source is None:
+            yield "Required checks were not audited: none is known."
+        elif review.merge == "allowed":
+            yield "The required checks let this merge, if its jobs pass."
+        else:
+            if review.merge == "unknown":
+                yield "Whether the required checks let this merge cannot be told."
+            groups: dict[Expectation, list[str]] = {}
+            for name, each in review.expected.items():
+                if each.blocks or each.state == review.merge == "unknown":
+                    groups.setdefault(each, []).append(name)
+            yield "\n".join(self._items(list(groups.items()), lambda item: self._obstacle(*item)))
+
+    def _obstacle(self, expected: Expectation, names: list[str]) -> str:
+        fate = {"missing": "Never reported", "fails": "Sure to fail"}.get(expected.state, "Unknown")
+        place = f"{self._place(expected.location)}: " if expected.location else ""
+        lines = [f"- **{fate}:** {self._names(names)}", place + markdown.prose(expected.cause)]
+        is_told_below = any(each.help == expected.help for each in self._review.new)
+        if expected.help and not is_told_below:
+            lines.append(f"help: {markdown.prose(expected.help)}")
+        return "\n  - ".join(lines)
+
+    def _finding(self, finding: Finding) -> str:
+        return markdown.finding(finding, files_url=self._url_for(finding.location, *finding.trace))
+
+    def _checks(self) -> Iterator[str]:
+        added, renamed, lost = self._review.checks
+        if lost:
+            yield f"- Lost: {self._listed(lost, self._check)}"
+        if renamed:
+            yield f"- Renamed: {self._listed(renamed, lambda p: ' → '.join(map(self._check, p)))}"
+        if added:
+            yield f"- Added: {self._listed(added, self._check)}"
+
+    def _check(self, name: str) -> str:
+        is_required = any(name == context.name for context in self._review.report.contexts)
+        return _name(name) + " (required)" * is_required
+
+    def _suites(self) -> Iterator[str]:
+        suites = self._review.suites
+        if suites.neglected:
+            yield "#### Suites"
+            yield f"It changes {self._names(suites.neglected)}, which it does not run."
+        groups = {"Run": suites.running, "May run": suites.uncertain, "Not run": suites.idle}
+        if total := sum(map(len, groups.values())):
+            maybe = f", and may run {len(suites.uncertain):,}" * bool(suites.uncertain)
+            tally = f"It runs {len(suites.running):,} of {counted(total, 'suite')}{maybe}"
+            yield f"<details><summary>{tally}</summary>"
+            yield "\n".join(f"- {key}: {self._names(ids)}" for key, ids in groups.items() if ids)
+            yield "</details>"
+
+    def _footer(self) -> str:
+        review, report = self._review, self._review.report
+        head = report.target.commit[:7] if report.target.commit else "The work tree"
+        older = sum(finding.state != "new" for finding in report.findings)
+        notes = len(report.findings) - older - len(review.new)
+        source = _name(report.target.protection_source or "")
+        parts = {
+            f"{head} against {review.base[:7]}": True,
+            f"{counted(len(report.contexts), 'required check')} from {source}": report.contexts,
+            counted(older, "older finding"): older,
+            counted(notes, "new note"): notes,
+            f"{len(report.unresolved):,} unresolved": report.unresolved,
+        }
+        return _true_of(parts, " · ")
+
+    def _place(self, location: Location) -> str:
+        return markdown.place(location, self._url_for(location))
+
+    def _url_for(self, *locations: Location) -> str | None:
+        """A called workflow may lie in another repository."""
+        are_here = all(self._review.report.read(each.file) is not None for each in locations)
+        return self._files_url if are_here else None
+
+    def _names(self, names: Sequence[str]) -> str:
+        return self._listed(names, _name)
+
+    def _listed(self, items: Sequence[T], show: Callable[[T], str]) -> str:
+        return ", ".join(self._items(items, show, bullet=""))
+
+    def _items(self, items: Sequence[T], show: Callable[[T], str], bullet: str = "- ") -> list[str]:
+        rest = len(items) - self._length
+        more = [f"{bullet}{rest:,} not shown"] if rest > 0 else []
+        return [*map(show, items[: self._length]), *more]
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    return [f"#### {title}", "\n".join(lines)] if lines else []
+
+
+def _fixed(finding: Finding) -> str:
+    return f"- {markdown.code(finding.rule)}: {markdown.prose(finding.message)}"
+
+
+def _name(name: str) -> str:
+    return markdown.code(name if len(name) <= _MAX_NAME else f"{name[:_MAX_NAME]}…")
+
+
+def _true_of(parts: dict[str, object], separator: str = ", ") -> str:
+    return separator.join(text for text, holds in parts.items() if holds)

@@ -1,0 +1,73 @@
+"""One real pull request: where to ask about it, and the situation that it puts workflows in."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from matrixaudit import github
+from matrixaudit.audit import Options
+from matrixaudit.audit.locating import find_root, is_bare
+from matrixaudit.config import Config, load_config
+from matrixaudit.errors import AuditError
+from matrixaudit.github.replies import PullRequest
+from matrixaudit.simulation import Situation
+from matrixaudit.tree import CommitTree, FolderTree
+
+
+class Clone(NamedTuple):
+    root: Path
+    config: Config
+    repository: github.Repository | None
+    """None when offline, or without a token or a name."""
+
+    def require_repository(self, purpose: str) -> github.Repository:
+        if self.repository is None:
+            raise AuditError(
+                f"{purpose} needs GitHub: no --offline, a token (GH_TOKEN or `gh auth login`),"
+                " and a remote or `repository` in the configuration"
+            )
+        return self.repository
+
+
+def open_clone(path: Path, options: Options) -> Clone:
+    root = find_root(path, from_git=True)
+    revision = options.ref or ("HEAD" if is_bare(root) else None)
+    config = load_config(CommitTree(root, revision) if revision else FolderTree(root))
+    return Clone(root, config, None if options.offline else github.connect(root, config.repository))
+
+
+def find_pull(clone: Clone, number: int | None) -> PullRequest | None:
+    """The one with that number; else the one that started the running workflow, as it was then."""
+    if number:
+        return clone.require_repository("--pr").pull_request(number)
+    path = os.environ.get("GITHUB_EVENT_PATH")
+    if not path:
+        return None
+    try:
+        payload = json.loads(Path(path).read_bytes()).get("pull_request")
+        return None if payload is None else PullRequest.model_validate(payload)
+    except (OSError, ValueError, AttributeError):
+        raise AuditError(f"GITHUB_EVENT_PATH ({path}) is not an event that can be read") from None
+
+
+def listed_files(repository: github.Repository, pull: PullRequest) -> tuple[list[str], bool]:
+    """The changed paths, both ends of a rename included, and whether GitHub listed them all."""
+    files = repository.changed_files(pull.number)
+    paths = [path for each in files for path in (each.filename, each.previous_filename) if path]
+    return paths, len(files) >= pull.changed_files
+
+
+def situation_of(pull: PullRequest | None, changed: Iterable[str]) -> Situation:
+    if pull is None:
+        return Situation(changed=tuple(changed))
+    assumed = {"head branch": pull.head.ref, "title": pull.title}
+    return Situation(
+        changed=tuple(changed),
+        fork=pull.is_from_fork,
+        draft=pull.draft,
+        actor=pull.user.login if pull.user else None,
+        labels=tuple(label.name for label in pull.labels),
+        assumed=assumed | ({"actor type": pull.user.type} if pull.user else {}),
+    )

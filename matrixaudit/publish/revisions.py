@@ -1,0 +1,70 @@
+"""What the local clone holds of a pull request."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from matrixaudit.errors import AuditError
+from matrixaudit.github.replies import PullRequest
+from matrixaudit.tree import git
+
+
+class PullCommit(NamedTuple):
+    kind: Literal["merge", "head"]
+    """`merge` is the head merged into the base, which is what GitHub runs."""
+    sha: str
+    base: str | None = None
+    """The first parent of a merge."""
+
+
+def commit_of(root: Path, pull: PullRequest) -> PullCommit | None:
+    for sha in filter(None, (_commit(root, "HEAD"), _commit(root, pull.merge_commit_sha))):
+        parents = _parents(root, sha)
+        if parents[1:] == [pull.head.sha]:
+            return PullCommit("merge", sha, parents[0])
+    return PullCommit("head", pull.head.sha) if _commit(root, pull.head.sha) else None
+
+
+def fetch_command(pull: PullRequest) -> str:
+    """A pull request that conflicts or is closed has no merge commit."""
+    return f"git fetch origin pull/{pull.number}/{'merge' if pull.mergeable else 'head'}"
+
+
+def fork_point(root: Path, revision: str, *bases: str) -> str:
+    """Where `revision` left the first of `bases` that the clone has. Raises `AuditError`."""
+    for base in filter(None, (_commit(root, name) for name in bases)):
+        if found := git.ask(root, "merge-base", "--end-of-options", base, revision):
+            return found
+    remedy = "fetch it, or name it with --base"
+    if git.ask(root, "rev-parse", "--is-shallow-repository") == "true":
+        remedy = "it is shallow, so set `fetch-depth: 0` or run `git fetch --unshallow`"
+    raise AuditError(f"the base of the change ({bases[-1]}) is not in this clone; {remedy}")
+
+
+def changed_since(root: Path, base: str, revision: str | None) -> list[str]:
+    """The paths that `revision`, or else the work tree, has changed since it left `base`."""
+    start = git.ask(root, "merge-base", "--end-of-options", base, revision or "HEAD") or base
+    options = ("--numstat", "-z", "--no-renames", "--relative", "--ignore-submodules=dirty")
+    added = ""
+    if revision:
+        rows = git.ask(root, "diff-tree", "-r", *options, "--end-of-options", start, revision)
+    else:
+        # Reading the work tree would start any filter program that the repository configures.
+        filters = git.ask(root, "config", "--show-scope", "--get-regexp", r"^filter\.") or ""
+        is_safe = all(line.startswith(("system", "global")) for line in filters.splitlines())
+        scope = () if is_safe else ("--cached",)
+        rows = git.ask(root, "diff-index", *scope, *options, "--end-of-options", start)
+        added = git.ask(root, "ls-files", "-z", "--others", "--exclude-standard") or ""
+    if rows is None:
+        raise AuditError(f"git cannot list the files changed since '{base}'")
+    return [row.split("\t", 2)[2] for row in rows.split("\0")[:-1]] + added.split("\0")[:-1]
+
+
+def _commit(root: Path, name: str | None) -> str | None:
+    verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
+    return git.ask(root, *verify, f"{name}^{{commit}}") if name else None
+
+
+def _parents(root: Path, sha: str) -> list[str]:
+    """From the commit itself, since a shallow clone's history denies that it has any."""
+    headers = (git.ask(root, "cat-file", "commit", sha) or "").partition("\n\n")[0].split("\n")
+    return [line.removeprefix("parent ") for line in headers if line.startswith("parent ")]
