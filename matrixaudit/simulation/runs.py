@@ -128,6 +128,8 @@ class JobRun:
             return self.decide(Unknown(f"{self.site.name}.{function}", Origin.FAULT), "==", "true")
         if function == "success":
             return self.blocker is None
+        if scenario.mode in (Mode.COARSE, Mode.SWEEP):
+            return False
         fallible = (s for s in self.site.ancestors if s.can_fail_unaided or s in scenario.faulty)
         return function == "failure" and any(self.run.job(s).result == "failure" for s in fallible)
 
@@ -154,8 +156,12 @@ class JobRun:
 
     @cached_property
     def runs(self) -> bool:
-        is_blocked = self.site.heeds_needs and self.blocker is not None
-        return self._is_taken_to_run or (not is_blocked and self.is_selected)
+        if self._is_taken_to_run:
+            return True
+        # A fault settles it at once. Otherwise its own `if` is the cheaper thing to ask first.
+        if self.run.scenario.faults and self.site.heeds_needs and self.blocker:
+            return False
+        return self.is_selected and not (self.site.heeds_needs and self.blocker)
 
     @property
     def _is_taken_to_run(self) -> bool:
@@ -193,7 +199,7 @@ class JobRun:
         if not self.runs:
             return "skipped"
         is_fallible = self.site.can_fail_unaided or self.site in scenario.faulty
-        if not is_fallible or scenario.mode is Mode.OPEN:
+        if not is_fallible or scenario.mode not in (Mode.EXACT, Mode.VAGUE):
             return "success"
         results = (leg.result for leg in self.legs)
         return next((r for r in results if r != "success"), "success" if self.legs else "failure")

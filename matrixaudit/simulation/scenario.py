@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Mode(Enum):
     EXACT = auto()
     COARSE = auto()
-    """Each output of a needed job takes each of its values, whatever the facts behind them.
+    """No job fails, and each output takes each of its values, whatever the facts behind them.
 
     This finds all that can run without going through a detector's cases for every reader.
     """

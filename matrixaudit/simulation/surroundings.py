@@ -10,7 +10,7 @@ from matrixaudit.simulation import contexts
 from matrixaudit.simulation.facts import ANY_SCENARIO, Facts
 from matrixaudit.simulation.payloads import HAS_CHANGES
 from matrixaudit.simulation.scenario import Mode
-from matrixaudit.simulation.search import Search
+from matrixaudit.simulation.search import Fuel, Search
 from matrixaudit.steps import Machine
 from matrixaudit.unknown import HOLE, Unknown, one_of
 from matrixaudit.workflows import text_of
@@ -27,7 +27,7 @@ class LegSurroundings:
     def __init__(self, leg: "LegRun") -> None:
         self._leg = leg
         self._scenario = leg.job.run.scenario
-        self._is_sweep = self._scenario.mode is Mode.SWEEP
+        self.leaves_open = self._scenario.mode is Mode.SWEEP
 
     @property
     def machine(self) -> Machine:
@@ -35,7 +35,7 @@ class LegSurroundings:
 
     def context(self, name: str) -> Value:
         if name == "needs":
-            return contexts.needs(self._leg.job, leaves_open=self._is_sweep)
+            return contexts.needs(self._leg.job, leaves_open=self.leaves_open)
         return self._leg.context(name)
 
     def status(self, function: str) -> bool:
@@ -52,23 +52,25 @@ class LegSurroundings:
         return self._scenario.facts.file_in(file, paths)
 
     def holds(self, condition: Expression, scope: Scope) -> bool | None:
-        if not self._is_sweep:
+        if not self.leaves_open:
             return holds(condition, scope)
         search = self._every_way(lambda supposing: holds(condition, supposing), scope)
         found = search.first()
         return None if search.gave_up or (found and found[0].chosen) else found is not None
 
     def text(self, node: Node, scope: Scope) -> str:
-        if not self._is_sweep or "${{" not in node.text:
+        if not self.leaves_open or "${{" not in node.text:
             return text_of(node, scope)
         search = self._every_way(lambda supposing: text_of(node, supposing), scope)
         text = one_of([text for _, text in search])
         return HOLE if search.gave_up else text
 
     def _every_way(self, evaluate: Callable[[Scope], T], scope: Scope) -> Search[T]:
-        return self._scenario.simulator.search(
-            lambda other: evaluate(_Supposing(scope, other.facts)), ANY_SCENARIO, budget=_BUDGET
-        )
+        def ask(facts: Facts) -> T:
+            return evaluate(_Supposing(scope, facts))
+
+        paths = self._scenario.simulator.paths
+        return Search(ask, ANY_SCENARIO, paths, Fuel(), _BUDGET, pairs=False)
 
 
 class _Supposing(NamedTuple):

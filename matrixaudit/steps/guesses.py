@@ -3,20 +3,41 @@
 import re
 
 from matrixaudit.expressions import Scope
-from matrixaudit.unknown import HOLE_PATTERN, Unknown, alternatives, as_unknown, hole, is_known
+from matrixaudit.unknown import (
+    HOLE_PATTERN,
+    Origin,
+    Unknown,
+    alternatives,
+    as_unknown,
+    hole,
+    is_known,
+)
 
 
-def as_fact(text: str, name: str, scope: Scope) -> str:
-    """One of the values of `text` if they are known, else `text` with its holes called `name`."""
+def as_fact(text: str, name: str, scope: Scope | None) -> str:
+    """`text` with its holes called `name`. Given a scope, one of its values if those are known."""
     if is_known(text) or _is_named(text):
         return text
     if options := alternatives(text):
-        return pick(Unknown(name, options=options), scope)
+        fact = Unknown(name, options=options)
+        return pick(fact, scope) if scope else hole(fact)
 
     def rename(found: re.Match[str]) -> str:
         return found[0] if _is_named(found[0]) else hole(Unknown(name))
 
     return HOLE_PATTERN.sub(rename, text)
+
+
+def blurred(text: str) -> str:
+    """`text` without the facts that a script would ask about, so that it takes both branches."""
+
+    def blur(found: re.Match[str]) -> str:
+        unknown = as_unknown(found[0])
+        if unknown is None or unknown.origin in (Origin.SETTING, Origin.FILE):
+            return found[0]
+        return hole(Unknown(options=unknown.options))
+
+    return text if is_known(text) else HOLE_PATTERN.sub(blur, text)
 
 
 def pick(fact: Unknown, scope: Scope) -> str:

@@ -11,7 +11,7 @@ from matrixaudit.patterns import Paths
 from matrixaudit.shell.command import WORKSPACE
 from matrixaudit.shell.result import Effects, Script
 from matrixaudit.steps.exports import ANY_NAME
-from matrixaudit.steps.guesses import as_fact
+from matrixaudit.steps.guesses import as_fact, blurred
 from matrixaudit.unknown import HOLE, Origin, Unknown, hole
 from matrixaudit.workflows import Step, text_of
 
@@ -69,18 +69,28 @@ class StepScope:
     def file_in(self, file: str, paths: Paths) -> bool:
         return self.sequence.surroundings.file_in(file, paths)
 
+    def as_fact(self, text: str, name: str) -> str:
+        return as_fact(text, name, None if self.sequence.surroundings.leaves_open else self)
+
     def variable(self, name: str) -> str | None:
+        text = self._variable(name)
+        return text and self._for_shell(text)
+
+    def _for_shell(self, text: str) -> str:
+        return blurred(text) if self.sequence.surroundings.leaves_open else text
+
+    def _variable(self, name: str) -> str | None:
         sequence = self.sequence
         if name in self._own_env:
             return sequence.surroundings.text(
                 self._own_env[name], StepScope(sequence, self.index, sees_own_env=False)
             )
         if name in self.export_names and (text := sequence.exported(name, self.index)) is not None:
-            return as_fact(text, f"{sequence.name}.env.{name}", self)
+            return self.as_fact(text, f"{sequence.name}.env.{name}")
         if name in sequence.env:
             return sequence.surroundings.text(sequence.env[name], sequence.surroundings)
         if sequence.caller and name in sequence.caller.variables:
-            return sequence.caller.variable(name)
+            return sequence.caller._variable(name)
         prefix, _, key = name.lower().partition("_")
         context = self.context(prefix) if prefix in ("github", "runner") else None
         if name in _FIXED_VARIABLES or not isinstance(context, Mapping):
@@ -99,7 +109,7 @@ class StepScope:
         step, sequence = self.step, self.sequence
         folder = folder or text_of(step.working_directory if step.run else None, self)
         script = Script(
-            text_of(node, self) if text is None else text,
+            self._for_shell(text_of(node, self) if text is None else text),
             node.location._replace(line=node.first_text_line, column=1),
             keeps_lines=node.style == "|",
             cwd=posixpath.normpath(posixpath.join(WORKSPACE, folder)),
@@ -132,8 +142,8 @@ class StepScope:
         for names in (self._own_env, self.variables):
             for name in names:
                 if name.lower() == key:
-                    text = self.variable(name)
-                    return text and as_fact(text, f"{self.sequence.name}.env.{name}", self)
+                    text = self._variable(name)
+                    return text and self.as_fact(text, f"{self.sequence.name}.env.{name}")
         return hole(Unknown(f"{self.sequence.name}.env.{key}")) if self._may_have_strays else None
 
     def _runner_property(self, key: str) -> Value:

@@ -11,7 +11,6 @@ from matrixaudit.patterns import Paths
 from matrixaudit.shell.command import WORKSPACE
 from matrixaudit.steps import actions
 from matrixaudit.steps.exports import ANY_NAME, export_names
-from matrixaudit.steps.guesses import as_fact
 from matrixaudit.steps.machine import Machine
 from matrixaudit.steps.outcome import Outcome
 from matrixaudit.steps.scope import StepScope
@@ -26,6 +25,9 @@ _ELSEWHERE = "/elsewhere"
 
 class Surroundings(Scope, Protocol):
     """A job's leg, as its steps see it."""
+
+    leaves_open: bool
+    """Whether to take in every value of an unknown at once, instead of asking for one."""
 
     @property
     def machine(self) -> Machine: ...
@@ -108,7 +110,7 @@ class Sequence:
     def _step_context(self, index: int) -> Value:
         def output(name: str) -> Value:
             outcome, scope = self.outcome(index), self.scope(index)
-            return outcome and as_fact(outcome.output(name), f"{scope.name}.{name}", scope)
+            return outcome and scope.as_fact(outcome.output(name), f"{scope.name}.{name}")
 
         def read(key: str) -> Value:
             if key == "outputs":
