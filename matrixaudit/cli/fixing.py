@@ -10,19 +10,77 @@
 The exit status is that of the last report. Only findings of `report` are fixed, so narrow it first.
 """
 
-from collections.abc import Callable
+import functools
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from matrixaudit.audit import Options, Report
+from matrixaudit.audit import Options, Report, open_repository
+from matrixaudit.findings import Finding
+from matrixaudit.output.terminal import counted, plain
+
+if TYPE_CHECKING:
+    from matrixaudit.fixes import Plan
 
 
 def flags(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def checked(**given: Any) -> None:
+        if given["fix"] and given["diff"]:
+            raise click.UsageError("--fix writes the edits and --diff prints them; choose one")
+        if given["fix"] and click.get_current_context().params["ref"]:
+            raise click.UsageError("--fix edits the work tree, not a --ref; use --diff")
+        command(**given)
+
     fix = click.option("--fix", is_flag=True, help="Make the edits that a second audit proves.")
     diff = click.option("--diff", is_flag=True, help="Print those edits as a patch instead.")
-    return fix(diff(command))
+    return fix(diff(checked))
 
 
 def run(report: Report, options: Options, *, writes: bool) -> bool:
     """Writes or prints the fixes, and tells of each on standard error. True if files changed."""
-    raise click.UsageError("--fix and --diff are not available yet")
+    from matrixaudit import fixes
+
+    root = report.target.root
+    if writes and report.target.commit:
+        raise click.UsageError("--fix needs a work tree; use --diff")
+    findings = [each for each in report.findings if each.state != "existing"]
+    plan = fixes.plan_fixes(open_repository(root, options), findings)
+    for change in plan.changes:
+        if writes:
+            fixes.rewrite(root, change)
+        else:
+            _print_patch(fixes.patch_lines(change))
+    for line in _account(plan, "fixed" if writes else "can fix"):
+        click.echo(plain(line), err=True)
+    return writes and bool(plan.changes)
+
+
+def _print_patch(lines: Iterator[str]) -> None:
+    """Byte for byte, except on a terminal, which must not act on a file's text."""
+    for line in lines:
+        if sys.stdout.isatty():
+            click.echo(plain(line.rstrip("\r\n")))
+        else:
+            click.echo(line.encode(errors="surrogateescape"), nl=False)
+
+
+def _account(plan: "Plan", verb: str) -> Iterator[str]:
+    for finding, edits in plan.fixes:
+        yield _heading(verb, finding)
+        yield from (f"  = edit: {edit.summary}" for edit in edits)
+        yield from (f"  = review: {edit.caution}" for edit in edits if edit.caution)
+    for finding, reason in plan.withheld:
+        yield _heading("withheld", finding)
+        yield f"  = why: {reason}"
+    if plan.changes:
+        files = counted(len(plan.changes), "file")
+        yield f"A second audit of the edits to {files} shows no new finding."
+    else:
+        yield "No fix to offer."
+
+
+def _heading(verb: str, finding: Finding) -> str:
+    return f"{verb} [{finding.rule}] {finding.location}: {finding.message}"

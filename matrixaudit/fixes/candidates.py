@@ -1,0 +1,61 @@
+"""What a kind of fix is: a function from a finding to the edits that might mend it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from matrixaudit.findings import Finding
+from matrixaudit.fixes.editing import Draft
+from matrixaudit.gating import Loss
+from matrixaudit.rules import Analysis
+from matrixaudit.tree import FolderTree, Tree
+
+
+class UnsafeError(Exception):
+    """The usual repair would do harm here. The message says what harm."""
+
+
+class Candidate(NamedTuple):
+    summary: str
+    """What it does, in the imperative."""
+    file: str
+    text: str
+    caution: str = ""
+    """What no audit can vouch for."""
+    must_block: tuple[str, ...] = ()
+    """Jobs, by `Site.name`, whose failure must then be sure to block a merge."""
+
+
+Kind = Callable[[Finding, Analysis], Iterable[Candidate]]
+"""The smallest edit first. May raise `UnsafeError` or `EditError`."""
+
+KINDS: dict[str, list[Kind]] = {}
+
+
+def mends(*rule_ids: str) -> Callable[[Kind], Kind]:
+    def register(kind: Kind) -> Kind:
+        for rule_id in rule_ids:
+            KINDS.setdefault(rule_id, []).append(kind)
+        return kind
+
+    return register
+
+
+def raw_text(tree: Tree, file: str) -> str:
+    """With its byte-order mark, its line ends and any bytes that are not UTF-8."""
+    if isinstance(tree, FolderTree) and tree.locate(file) != tree.root / file:
+        raise UnsafeError(f"{file} is reached through a symbolic link")
+    content = tree._load(file)
+    if content is None:
+        raise UnsafeError(f"{file} is not a file of this repository")
+    return content.decode(errors="surrogateescape")
+
+
+def draft_of(analysis: Analysis, file: str) -> Draft:
+    return Draft(raw_text(analysis.tree, file), file)
+
+
+def losses_behind(finding: Finding, analysis: Analysis) -> Iterator[Loss]:
+    for loss in analysis.gating.losses:
+        if loss.cause.location == finding.location and set(finding.contexts) <= set(loss.names):
+            yield loss
+            return

@@ -1,0 +1,169 @@
+"""One YAML file under edit.
+
+Each edit is a splice of the raw text. The result is parsed again and must mean exactly what was
+asked for, so an anchor that others share, or a layout that we misjudge, is refused.
+"""
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+from matrixaudit.documents import Node, parse_yaml
+from matrixaudit.errors import SourceError
+from matrixaudit.fixes.editing.layout import Layout, Splice
+from matrixaudit.fixes.editing.spelling import Data, entry_lines, item_lines, lines_below, spell
+from matrixaudit.tree import decode
+
+Keys = tuple[str | int, ...]
+"""The way from the root to a node. Unlike a position, it outlasts edits."""
+
+
+class EditError(SourceError):
+    """An edit that could not be made without changing something else."""
+
+
+def keys_of(node: Node, root: Node) -> Keys:
+    return next(keys for keys, each in _walk(root, ()) if each is node)
+
+
+def _walk(node: Node, keys: Keys) -> Iterator[tuple[Keys, Node]]:
+    yield keys, node
+    children = enumerate(node.value) if isinstance(node.value, list) else node.mapping.items()
+    for key, child in children:
+        yield from _walk(child, (*keys, key))
+
+
+class Draft:
+    """Every method that edits raises `EditError`."""
+
+    def __init__(self, text: str, file: str) -> None:
+        """`text` is the file's bytes, decoded as UTF-8 with `surrogateescape`."""
+        self.file = file
+        self._layout = Layout(text)
+        self._root = self._parse(text)
+
+    @property
+    def text(self) -> str:
+        return self._layout.text
+
+    def node(self, keys: Keys) -> Node:
+        node = self._root
+        for key in keys:
+            node = node.items[key] if isinstance(key, int) else node.mapping[key]
+        return node
+
+    def replace(self, keys: Keys, value: Data, quote: str = "") -> None:
+        """Puts `value` in the place of a scalar or an empty list."""
+        node, layout = self._own(keys), self._layout
+        start, end = layout.start(node), layout.end(node)
+        in_flow = self.node(keys[:-1]).style == "flow"
+        if node.style in ("|", ">") and isinstance(value, str):
+            last = layout.line(layout.last_line(node))
+            body = layout.add_after(node.start[0], [value], len(last) - len(last.lstrip()))
+            splices = [body._replace(end=end)]
+            value += "\n" * node.text.endswith("\n")
+        elif node.key and not in_flow and (lines := list(lines_below(value))):
+            beside = Splice(len(self.text[:start].rstrip(" ")), end)
+            splices = [beside, layout.add_after(node.end[0], lines, node.key.start[1])]
+        else:
+            spelled = spell(value, in_flow=in_flow, quote=quote or _quote(node))
+            splices = [Splice(start, end, " " * (start == end) + spelled)]
+        self._commit(splices, keys[:-1], keys[-1], value)
+
+    def put(self, keys: Keys, key: str, value: Data, *, after: str | None = None) -> None:
+        """Sets an entry of a mapping. A new one goes `after` that key, or else first."""
+        holder, layout = self.node(keys), self._layout
+        if key in holder.mapping:
+            return self.replace((*keys, key), value)
+        first = next((node.key for node in holder.mapping.values()), None)
+        if holder.style == "flow":
+            entry = f"{key}: {spell(value, in_flow=True)}"
+            splices = self._in_flow(holder, entry, holder.mapping.get(after or ""), first)
+        elif first and after:
+            line = layout.last_line(holder.mapping[after])
+            splices = [layout.add_after(line, entry_lines(key, value), first.start[1])]
+        else:
+            first = first or holder
+            gap = layout.newline(first.start[0]) + " " * first.start[1]
+            text = "".join(line + gap for line in entry_lines(key, value))
+            splices = [Splice(layout.start(first), layout.start(first), text)]
+        return self._commit(splices, keys, key, value)
+
+    def add(self, keys: Keys, value: Data, *, first: bool = False) -> None:
+        """Adds an item at one end of a list. A lone value becomes a list."""
+        node, layout = self.node(keys), self._layout
+        items = [each.plain() for each in node.items]
+        items.insert(0 if first else len(items), value)
+        if not isinstance(node.value, list) or not node.value:
+            return self.replace(keys, items)
+        head, last = node.value[0], node.value[-1]
+        if node.style == "flow":
+            spelled = spell(value, in_flow=True, quote=_quote(last))
+            splices = self._in_flow(node, spelled, None if first else last, head)
+        else:
+            lead = layout.before(head) if "-" in layout.before(head) else " " * node.start[1] + "- "
+            line = (node.key or node).start[0] if first else layout.last_line(node)
+            splices = [layout.add_after(line, item_lines(value, lead, _quote(last)), 0)]
+        return self._commit(splices, keys[:-1], keys[-1], items)
+
+    def remove(self, keys: Keys) -> None:
+        """Takes an entry out of a mapping that has others. A comment beside it stays."""
+        node, holder, layout = self._own(keys), self.node(keys[:-1]), self._layout
+        key = node.key or node
+        start, end = layout.start(key), layout.end(node)
+        rest = self.text[end : layout.line_end(layout.last_line(node))]
+        if holder.style == "flow" or rest.strip():
+            end += len(rest) - len(rest.lstrip(", \t"))
+        else:
+            start, end = layout.line_end(key.start[0] - 1), end + len(rest)
+        expected = self._root.plain()
+        del reduce(getitem, keys[:-1], expected)[keys[-1]]
+        self._verify([Splice(start, end)], expected, node)
+
+    def _in_flow(
+        self, holder: Node, text: str, after: Node | None, first: Node | None
+    ) -> list[Splice]:
+        layout = self._layout
+        if after is None:
+            place = layout.start(first) if first else layout.end(holder) - 1
+            return [Splice(place, place, f"{text}, " if first else text)]
+        end, line, opening = layout.end(after), after.end[0], after.key or after
+        if layout.before(opening).strip() or holder.end[0] == line:
+            return [Splice(end, end, f", {text}")]
+        # One item on each line, with or without a comma after the last.
+        has_comma = self.text[end:].lstrip(" ").startswith(",")
+        added = layout.add_after(line, [text + "," * has_comma], opening.start[1])
+        return [added] if has_comma else [Splice(end, end, ","), added]
+
+    def _own(self, keys: Keys) -> Node:
+        """The node, unless rewriting it would drop an anchor or a tag."""
+        node = self.node(keys)
+        if self.text.startswith(("&", "!"), self._layout.start(node)):
+            raise EditError("the value has a YAML anchor or tag", *node.key_location)
+        return node
+
+    def _commit(self, splices: list[Splice], keys: Keys, key: str | int, value: Any) -> None:
+        expected = self._root.plain()
+        reduce(getitem, keys, expected)[key] = value
+        self._verify(splices, expected, self.node(keys))
+
+    def _verify(self, splices: list[Splice], expected: Any, place: Node) -> None:
+        text = self._layout.apply(splices)
+        try:
+            root = self._parse(text)
+        except SourceError:
+            root = None
+        if root is None or root.plain() != expected:
+            reason = "the edit would change other values too; a YAML anchor may share this part"
+            raise EditError(reason, *place.key_location)
+        self._layout, self._root = Layout(text), root
+
+    def _parse(self, text: str) -> Node:
+        # The added break keeps a block of text the same whether or not it ends the file.
+        text = decode(text.encode(errors="surrogateescape"))
+        return parse_yaml(text.removesuffix("\n") + "\n", self.file)
+
+
+def _quote(node: Node) -> str:
+    return node.style if node.style in ("'", '"') else ""

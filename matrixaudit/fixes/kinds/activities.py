@@ -1,0 +1,42 @@
+"""Adds the activity types by which a pull request gets a head commit that can merge."""
+
+from collections.abc import Iterator, Sequence
+
+from matrixaudit.findings import Finding
+from matrixaudit.fixes.candidates import Candidate, UnsafeError, draft_of, losses_behind, mends
+from matrixaudit.gating.losses import Kind
+from matrixaudit.rules import Analysis
+from matrixaudit.workflows import PULL_REQUEST_EVENTS, Workflow
+from matrixaudit.workflows.triggers import DEFAULT_ACTIVITIES
+
+
+@mends("context-filtered", "context-skipped")
+def add_activities(finding: Finding, analysis: Analysis) -> Iterator[Candidate]:
+    for loss in losses_behind(finding, analysis):
+        if loss.cause.kind is Kind.ACTIVITY:
+            yield from _adding(DEFAULT_ACTIVITIES, loss.cause.site.workflow, analysis)
+        elif loss.situation.draft:
+            yield from _adding(["ready_for_review"], loss.cause.site.workflow, analysis)
+
+
+def _adding(wanted: Sequence[str], workflow: Workflow, analysis: Analysis) -> Iterator[Candidate]:
+    for trigger in filter(None, map(workflow.triggers.get, PULL_REQUEST_EVENTS)):
+        event, present = trigger.event, trigger.activities
+        if set(present).isdisjoint(DEFAULT_ACTIVITIES):
+            # Often a maintainer's label is all that stands between a fork and the secrets.
+            raise UnsafeError(f"waiting for `{present[0]}` alone looks deliberate")
+        missing = [each for each in wanted if each not in present]
+        draft = draft_of(analysis, workflow.file)
+        if trigger.node.get("types") and trigger.node.mapping["types"].items:
+            for activity in missing:
+                draft.add(("on", event, "types"), activity)
+        elif settings := list(trigger.node.mapping):
+            draft.put(("on", event), "types", [*present, *missing], after=settings[-1])
+        elif draft.node(("on",)).mapping:
+            draft.replace(("on", event), {"types": [*present, *missing]})
+        else:
+            events = dict.fromkeys(workflow.triggers, None)
+            draft.replace(("on",), {**events, event: {"types": [*present, *missing]}})
+        if missing:
+            names = ", ".join(f"`{each}`" for each in missing)
+            yield Candidate(f"add {names} to the types of `{event}`", draft.file, draft.text)

@@ -1,0 +1,94 @@
+"""Makes a gate wait for a job, run whatever becomes of it, and fail unless it went well."""
+
+from collections.abc import Iterator, Sequence
+
+from matrixaudit.findings import Finding, Severity
+from matrixaudit.fixes.candidates import Candidate, UnsafeError, draft_of, mends
+from matrixaudit.fixes.conditions import Terms, read_if, write_if
+from matrixaudit.fixes.editing import Draft
+from matrixaudit.fixes.editing.spelling import Data
+from matrixaudit.rules import Analysis
+from matrixaudit.shell.traits import builds_or_tests
+from matrixaudit.simulation import Site
+
+_ALWAYS = Terms(("always()",))
+_NAME = "Fail unless the needed jobs succeeded or were skipped"
+# It names the good results, since a job that dies in set-up has neither of the bad ones.
+_SCRIPT = """\
+for result in $RESULTS; do
+  [ "$result" = success ] || [ "$result" = skipped ] || exit 1
+done
+"""
+
+
+@mends("gate-false-green")
+def tighten_gate(finding: Finding, analysis: Analysis) -> Iterator[Candidate]:
+    sites = (site for site in analysis.simulator.sites if site.job.location == finding.location)
+    for gate in list(sites)[:1]:
+        if gate.job.uses or not (gate.gate.deciding or _only_sums_up(gate, analysis)):
+            raise UnsafeError(f"'{gate.job.id}' is no mere gate; require what it needs, or add one")
+        slipping = [each for each in reversed(gate.ancestors) if each.job.id in finding.jobs]
+        yield from _candidates(gate, slipping, analysis)
+
+
+@mends("job-not-gating")
+def add_forgotten_job(finding: Finding, analysis: Analysis) -> Iterator[Candidate]:
+    sites = analysis.simulator.sites
+    for site in (each for each in sites if each.job.location == finding.location):
+        job = site.job.id
+        for gate in (each for each in sites if each.workflow is site.workflow):
+            is_named = finding.help == f"add '{job}' to the `needs` of '{gate.job.id}'"
+            if is_named and gate.caller is site.caller and finding.severity is not Severity.NOTE:
+                yield from _candidates(gate, [site], analysis)
+
+
+def _only_sums_up(gate: Site, analysis: Analysis) -> bool:
+    steps = [step for visit in analysis.survey.visits if visit.site is gate for step in visit.steps]
+    commands = (command for step in steps for command in step.effects.commands)
+    return not any(step.uses for step in gate.job.steps) and not any(map(builds_or_tests, commands))
+
+
+def _candidates(gate: Site, jobs: Sequence[Site], analysis: Analysis) -> Iterator[Candidate]:
+    """Each adds to the one before, since the gate's own test may prove enough."""
+    draft, keys = draft_of(analysis, gate.job.node.file), ("jobs", gate.job.id)
+    done: list[str] = []
+
+    def candidate() -> Candidate:
+        summary = f"give '{gate.job.id}' {' and '.join(done)}"
+        leaves = tuple(leaf.name for job in jobs for leaf in job.leaves())
+        return Candidate(summary, draft.file, draft.text, must_block=leaves)
+
+    def run_always() -> None:
+        write_if(draft, keys, _ALWAYS & read_if(draft, keys).plain)
+        done.append("`if: always()`")
+
+    if absent := [each.job.id for each in jobs if each not in gate.needs]:
+        for job in absent:
+            draft.add((*keys, "needs"), job)
+        done.append(f"`needs: {', '.join(absent)}`")
+    if gate.heeds_needs:
+        run_always()
+    if done and gate.gate.deciding:
+        yield candidate()
+    _test_results(draft, gate, jobs)
+    done.append("a step that tests the results")
+    yield candidate()
+    if read_if(draft, keys).statuses.texts != _ALWAYS.texts:
+        run_always()
+        yield candidate()
+
+
+def _test_results(draft: Draft, gate: Site, jobs: Sequence[Site]) -> None:
+    """A gate with a test of its own may excuse some jobs on purpose, so only `jobs` are added."""
+    steps = ("jobs", gate.job.id, "steps")
+    named = " ".join(f"${{{{ needs.{each.job.id}.result }}}}" for each in jobs)
+    for index, node in enumerate(draft.node(steps).items):
+        script, results = node.get("run"), node.get("env", "RESULTS")
+        if script and results and script.text == _SCRIPT:
+            draft.replace((*steps, index, "env", "RESULTS"), f"{results.text} {named}")
+            return
+    results_read = named if gate.gate.deciding else "${{ join(needs.*.result, ' ') }}"
+    step: dict[str, Data] = {"name": _NAME, "env": {"RESULTS": results_read}, "shell": "bash"}
+    if any(each.working_directory for each in gate.job.steps):
+        step["working-directory"] = "."  # without a checkout, the default one does not exist
+    draft.add(steps, {**step, "run": _SCRIPT}, first=not gate.gate.deciding)

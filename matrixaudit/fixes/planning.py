@@ -1,0 +1,100 @@
+"""Tries the candidates for each finding, and keeps those that the second audit proves."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from matrixaudit.audit.opening import Opened, within_limits
+from matrixaudit.findings import Finding
+from matrixaudit.fixes.candidates import KINDS, Candidate, UnsafeError, raw_text
+from matrixaudit.fixes.editing import EditError
+from matrixaudit.fixes.files import Change
+from matrixaudit.fixes.proof import Audited, added, doubts
+from matrixaudit.rules import Analysis
+
+_MAX_EDITS = 4
+"""In one fix: its own, and those that mend what it causes."""
+
+
+class Fix(NamedTuple):
+    finding: Finding
+    edits: tuple[Candidate, ...]
+
+
+class Withheld(NamedTuple):
+    finding: Finding
+    reason: str
+
+
+class Plan(NamedTuple):
+    fixes: tuple[Fix, ...]
+    withheld: tuple[Withheld, ...]
+    changes: tuple[Change, ...]
+
+
+class _Attempt(NamedTuple):
+    result: Audited
+    edits: tuple[Candidate, ...] = ()
+
+
+@within_limits()
+def plan_fixes(opened: Opened, findings: Iterable[Finding]) -> Plan:
+    """Each fix is proved on top of those before it. Nothing is written."""
+    wanted = {each.fingerprint: each for each in findings if each.rule in KINDS}
+    state, tree = Audited(opened, {}), opened.analysis.tree
+    fixes: list[Fix] = []
+    while True:  # one fix can clear the way for another, so the withheld get a further round
+        done = len(fixes)
+        reasons: dict[str, str] = {}
+        while finding := _next(state, wanted, reasons):
+            outcome = _mend(finding, state, _Attempt(state))
+            if isinstance(outcome, str):
+                reasons[finding.fingerprint] = outcome
+            else:
+                fixes.append(Fix(wanted[finding.fingerprint], outcome.edits))
+                state = outcome.result
+        if len(fixes) == done:
+            break
+    return Plan(
+        tuple(fixes),
+        tuple(Withheld(wanted[key], reason) for key, reason in reasons.items() if reason),
+        tuple(Change(f, raw_text(tree, f), state.texts[f]) for f in sorted(state.texts)),
+    )
+
+
+def _next(state: Audited, wanted: Mapping[str, Finding], tried: Iterable[str]) -> Finding | None:
+    left = wanted.keys() - tried
+    return next((each for each in state.findings if each.fingerprint in left), None)
+
+
+def _mend(finding: Finding, start: Audited, so_far: _Attempt) -> _Attempt | str:
+    """The edits after which `start` has gained no finding, or why there are none.
+
+    The reason is empty if no kind of fix applies.
+    """
+    state, reason = so_far.result, ""
+    try:
+        for edit in _candidates(finding, state.analysis):
+            attempt = _Attempt(state.with_text(edit.file, edit.text), (*so_far.edits, edit))
+            if attempt.result.count(finding) >= state.count(finding):
+                reason = reason or f"it is not enough to {edit.summary}"
+            elif isinstance(outcome := _settle(start, attempt), str):
+                reason = f"if we {edit.summary}, {outcome}"
+            elif outcome.result.count(finding) < state.count(finding):
+                return outcome
+    except (UnsafeError, EditError) as error:
+        return reason or str(error)
+    return reason
+
+
+def _settle(start: Audited, attempt: _Attempt) -> _Attempt | str:
+    """The repair of one defect often causes the next, which may have a fix of its own."""
+    if caused := added(start, attempt.result):
+        first = caused[0]
+        outcome = _mend(first, start, attempt) if len(attempt.edits) < _MAX_EDITS else ""
+        return f"{first.message} ({first.rule})" if isinstance(outcome, str) else outcome
+    must_block = [name for edit in attempt.edits for name in edit.must_block]
+    return next(doubts(start.analysis, attempt.result.analysis, must_block), attempt)
+
+
+def _candidates(finding: Finding, analysis: Analysis) -> Iterator[Candidate]:
+    return (edit for kind in KINDS.get(finding.rule, ()) for edit in kind(finding, analysis))

@@ -1,0 +1,82 @@
+"""The second audit, which decides whether an edit is a fix."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from matrixaudit.audit import Opened, report_on
+from matrixaudit.audit.comparing import compare
+from matrixaudit.audit.fingerprints import cause_of
+from matrixaudit.findings import Finding
+from matrixaudit.gating.reports import state_of
+from matrixaudit.rules import Analysis
+from matrixaudit.simulation import HEAD_COMMIT, MERGE_QUEUE, Fault, Scenario
+from matrixaudit.tree import MemoryTree
+
+
+@dataclass(frozen=True)
+class Audited:
+    """A tree with some edits."""
+
+    opened: Opened
+    texts: Mapping[str, str]
+    """Of the files that differ from the original tree."""
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.opened.analysis
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return report_on(self.opened).findings
+
+    def with_text(self, file: str, text: str) -> "Audited":
+        analysis = replace(self.analysis, tree=MemoryTree({file: text}, self.analysis.tree))
+        return Audited(self.opened._replace(analysis=analysis), {**self.texts, file: text})
+
+    def count(self, finding: Finding) -> int:
+        """Of the findings with its cause. Twins are numbered afresh when the first is mended."""
+        return sum(cause_of(each) == cause_of(finding) for each in self.findings)
+
+
+def added(before: Audited, after: Audited) -> list[Finding]:
+    """The findings that are new, graver or wider. One whose checks were only renamed is not."""
+    shapes = set(map(_shape, before.findings))
+    judged = compare(after.findings, before.findings, after.analysis.tree).findings
+    return [each for each in judged if each.state == "new" and _shape(each) not in shapes]
+
+
+def doubts(before: Analysis, after: Analysis, must_block: Iterable[str]) -> Iterator[str]:
+    """What is wrong with an edit although no rule says so."""
+    known = {each.context.name for each in before.gating.requirements if each.status != "unknown"}
+    for context, status, _ in after.gating.requirements:
+        if status == "unknown" and context.name in known:
+            yield f"the audit could no longer tell whether '{context.name}' is always reported"
+        if _can_fail_unaided(after, context.name) and not _can_fail_unaided(before, context.name):
+            yield f"'{context.name}' would fail for some changes although no job does"
+    for site in (site for name in must_block for site in after.simulator.sites_called(name)):
+        if not after.gating.slips.is_caught(Fault(site)):
+            yield f"the audit cannot confirm that a failure of '{site.job.id}' would block a merge"
+
+
+def _shape(finding: Finding) -> tuple[object, ...]:
+    return (
+        finding.fingerprint,
+        finding.severity,
+        finding.jobs,
+        finding.suites,
+        len(finding.contexts),
+    )
+
+
+def _can_fail_unaided(analysis: Analysis, name: str) -> bool:
+    """Whether a gate rejects a healthy run, as one that allows no skip does."""
+    sites = analysis.gating.carriers.get(name, ())
+    has_queue = analysis.protection is not None and analysis.protection.merge_queue
+
+    def fails(scenario: Scenario) -> bool:
+        events = (HEAD_COMMIT, MERGE_QUEUE)[: 1 + has_queue]
+        return any(state_of(scenario, each, sites, name) == "fails" for each in events)
+
+    is_gate = any(site.gate.deciding for site in sites)
+    return is_gate and analysis.simulator.search(fails).first() is not None
