@@ -1,0 +1,3 @@
+from matrixaudit.rules.manual import page
+
+print(page(), end="")
