@@ -1,0 +1,27 @@
+"""`matrixaudit census`."""
+
+import importlib
+from pathlib import Path
+
+import click
+
+from matrixaudit.audit import Options
+from matrixaudit.audit.census import take_census
+from matrixaudit.cli.common import audit_options, emit, format_option, path_argument
+
+
+@click.command("census")
+@path_argument
+@audit_options
+@format_option("markdown", "html", "csv")
+def command(path: Path, options: Options, format_name: str) -> None:
+    """Show which suite runs where and when, and what the schedules start.
+
+    \b
+    Examples:
+      matrixaudit census
+      matrixaudit census --format html > census.html
+      matrixaudit census --ref origin/main --format json
+    """
+    report = take_census(path, options)
+    emit(importlib.import_module(f"matrixaudit.output.census_{format_name}").render(report))

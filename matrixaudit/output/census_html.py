@@ -1,0 +1,91 @@
+"""The census as one page. `census_parts.html` has its sections as macros, for other pages too."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from matrixaudit.audit.census import CensusReport
+from matrixaudit.census.model import Census, SuiteRun
+from matrixaudit.findings import Trace
+from matrixaudit.output import census_grid, page
+from matrixaudit.output.census_grid import STATUSES, Mark, grid_of, mark_of
+from matrixaudit.output.census_limits import charts_of
+
+STYLES, SCRIPTS = ("census.css",), ("census.js",)
+_WHEN = {
+    "every-pr": "Every PR",
+    "some-prs": "Some PRs",
+    "merge-queue": "Merge queue",
+    "post-merge": "After merge",
+    "scheduled": "Scheduled",
+    "manual": "By hand",
+    "never": "Never",
+    "unknown": "Unknown",
+}
+_SHORT_EVENTS = {
+    "pull_request": "PR",
+    "pull_request_target": "PR",
+    "merge_group": "queue",
+    "push": "push",
+    "schedule": "cron",
+}
+
+
+class Route(NamedTuple):
+    """Runs that differ only in their leg and event."""
+
+    workflow: str
+    job: str
+    trace: Trace
+    legs: dict[tuple[str, str], list[SuiteRun]]
+    """By check name and machine."""
+
+
+def render(report: CensusReport) -> str:
+    return page.render(
+        "census.html",
+        report.target,
+        styles=STYLES,
+        scripts=SCRIPTS,
+        unresolved=report.unresolved,
+        **values(report.census),
+    )
+
+
+def values(census: Census) -> dict[str, Any]:
+    """What the macros read. Import them `with context`."""
+    counts = Counter(suite.status for suite in census.suites)
+    return {
+        "census": census,
+        "grid": grid_of(census.suites),
+        "charts": charts_of(census.limits),
+        "counts": {status: counts[status] for status in STATUSES},
+        "when_words": _WHEN,
+        "words": census_grid,
+        "routes": _routes,
+        "triggers": _triggers,
+    }
+
+
+def _routes(runs: Iterable[SuiteRun]) -> Iterable[Route]:
+    found: dict[object, Route] = {}
+    for run in runs:
+        key = run.workflow, run.job, run.trace
+        route = found.setdefault(key, Route(*key, {}))
+        route.legs.setdefault((run.check, _machine(run)), []).append(run)
+    return found.values()
+
+
+def _machine(run: SuiteRun) -> str:
+    parts = [run.runner, *map(" ".join, run.versions)]
+    parts += [f"in {run.container}"] * bool(run.container)
+    parts += [f"with {', '.join(run.services)}"] * bool(run.services)
+    return " · ".join(filter(None, parts))
+
+
+def _triggers(runs: Iterable[SuiteRun]) -> str:
+    """A word or two for a cell: its automatic events, the earliest first."""
+    events = {run.event for run in runs if mark_of(run) is not Mark.MANUAL}
+    words = [word for event, word in _SHORT_EVENTS.items() if event in events]
+    words += ["other"] * bool(events - _SHORT_EVENTS.keys())
+    return " ".join(dict.fromkeys(words)) or "by hand"

@@ -1,0 +1,79 @@
+"""A job's time limits as bars, each inside those of the limits over it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from matrixaudit.census.model import JobLimits, StepLimits
+from matrixaudit.findings import Location
+from matrixaudit.shell.limits.durations import format_duration
+
+
+class Bar(NamedTuple):
+    level: Literal["job", "step", "command", "sum"]
+    label: str
+    location: Location
+    seconds: float | None
+    ceilings: tuple[tuple[str, float], ...] = ()
+    """The limits over it, outermost first, each with its owner."""
+    blank: str = ""
+    """What to say in place of a missing limit."""
+
+    @property
+    def duration(self) -> str:
+        return self.blank if self.seconds is None else format_duration(self.seconds)
+
+    @property
+    def ceiling(self) -> tuple[str, float] | None:
+        return min(self.ceilings, key=lambda each: each[1], default=None)
+
+    @property
+    def excess(self) -> str:
+        """Empty if it fits. A limit has to stay below its ceiling; a sum may reach it."""
+        if self.seconds is None or self.ceiling is None:
+            return ""
+        owner, seconds = self.ceiling
+        if self.seconds > seconds:
+            return f"{format_duration(self.seconds - seconds)} over the {owner}'s limit"
+        return f"equal to the {owner}'s limit" * (self.seconds == seconds and self.level != "sum")
+
+
+class Chart(NamedTuple):
+    job: JobLimits
+    bars: tuple[Bar, ...]
+    scale: float
+    """The seconds that fill its width."""
+
+    def width(self, seconds: float) -> str:
+        return f"{max(0.5, 100 * seconds / self.scale):.1f}%"
+
+    @property
+    def has_excess(self) -> bool:
+        return any(bar.excess for bar in self.bars)
+
+
+def charts_of(limits: Iterable[JobLimits]) -> list[Chart]:
+    """Those that do not nest first, and those with nothing but a default last."""
+    return sorted(
+        map(_chart, limits),
+        key=lambda chart: (not chart.has_excess, not any(bar.seconds for bar in chart.bars[1:])),
+    )
+
+
+def _chart(job: JobLimits) -> Chart:
+    label = "by default" if job.is_default else "timeout-minutes"
+    over = (("job", job.seconds),) if job.seconds else ()
+    bars = (
+        Bar("job", label, job.location, job.seconds, blank="not known"),
+        *(bar for step in job.steps for bar in _bars(step, over)),
+    )
+    return Chart(job, bars, max(bar.seconds or 1 for bar in bars))
+
+
+def _bars(step: StepLimits, over: tuple[tuple[str, float], ...]) -> Iterator[Bar]:
+    yield Bar("step", step.name, step.location, step.seconds, over, blank="none known")
+    if step.seconds:
+        over = (*over, ("step", step.seconds))
+    for command in step.commands:
+        yield Bar("command", command.label, command.location, command.seconds, over)
+    if step.total_seconds > max((command.seconds for command in step.commands), default=0):
+        yield Bar("sum", "its limits and waits", step.location, step.total_seconds, over)

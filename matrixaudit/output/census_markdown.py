@@ -1,0 +1,90 @@
+"""The census as Markdown. Each section comes without a heading or a final newline."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from click import unstyle
+
+from matrixaudit.audit.census import CensusReport
+from matrixaudit.census.model import ClaimEntry, Schedule, SuiteEntry
+from matrixaudit.output.census_grid import Row, frequency, grid_of, next_run, remarks, total
+from matrixaudit.output.markdown import code, prose, text
+from matrixaudit.output.terminal import what_was_audited
+
+_MAX_LISTED = 8
+
+
+def render(report: CensusReport) -> str:
+    census = report.census
+    blocks = ["# Census", f"**{total(census.suites, 'suite')}.**"]
+    if census.suites:
+        blocks.append(suites(census.suites))
+    if census.schedules:
+        blocks += ["## Schedules", schedules(census.schedules)]
+    if census.claims:
+        blocks += ["## Claims", claims(census.claims)]
+    if report.unresolved:
+        gaps = (
+            f"- {code(f'{file}:{line}')}: {prose(why)}" for file, line, why in report.unresolved
+        )
+        blocks += ["## Unresolved", "\n".join(gaps)]
+    blocks.append(text(unstyle(" ".join(what_was_audited(report.target)))))
+    return "\n\n".join(blocks) + "\n"
+
+
+def suites(entries: Sequence[SuiteEntry]) -> str:
+    """The suite × environment grid, gaps first, with its legend."""
+    grid = grid_of(entries)
+    names = [text(str(environment)) for environment in grid.environments]
+    header = ["Status", "Suite", "Kind", "When", "Gating", *names, "Notes"]
+    legend = ", ".join(f"{text(mark.symbol)} {mark.meaning}" for mark in grid.marks)
+    return f"{table(header, map(_suite, grid.rows))}\n\n{legend}".rstrip()
+
+
+def schedules(entries: Sequence[Schedule]) -> str:
+    header = ["Cron", "Meaning", "Time zone", "Next", "How often", "Jobs", "Suites", "Where"]
+    return table(header, map(_schedule, entries))
+
+
+def claims(entries: Sequence[ClaimEntry]) -> str:
+    return table(["Status", "Claim", "Description", "Suites", "Gaps"], map(_claim, entries))
+
+
+def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    """The cells are Markdown already."""
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _suite(row: Row) -> Iterator[str]:
+    suite = row.suite
+    yield from (_status(suite.status), _names([suite.id]), text(suite.kind), suite.when)
+    yield "yes" if suite.gating else "no"
+    yield from (text(cell.mark.symbol) for cell in row.cells)
+    notes = [prose(remark, in_table=True) for remark in remarks(suite)]
+    if suite.group and suite.status == "covered":
+        notes.append(text(f"in {suite.group}"))
+    if suite.status == "partial" and suite.unreached:
+        notes.append(f"unreached: {_names(suite.unreached)}")
+    yield "; ".join(notes)
+
+
+def _schedule(schedule: Schedule) -> Iterator[str]:
+    yield from (_names([schedule.cron]), text(schedule.description), text(schedule.timezone))
+    yield from (next_run(schedule), frequency(schedule))
+    yield from (_names(schedule.jobs) or "**none**", _names(schedule.suites))
+    yield _names([str(schedule.location)])
+
+
+def _claim(claim: ClaimEntry) -> Iterator[str]:
+    yield from (_status(claim.status), _names([claim.id]), text(claim.description or ""))
+    yield _names(claim.suites)
+    yield "; ".join(prose(gap, in_table=True) for gap in claim.gaps)
+
+
+def _status(status: str) -> str:
+    return status if status == "covered" else f"**{status}**"
+
+
+def _names(names: Sequence[str]) -> str:
+    shown = ", ".join(code(name, in_table=True) for name in names[:_MAX_LISTED])
+    return shown + f", and {len(names) - _MAX_LISTED:,} more" * (len(names) > _MAX_LISTED)

@@ -1,0 +1,67 @@
+"""One self-contained HTML page, from a template that extends `page.html`."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+from click import unstyle
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from matrixaudit.audit import Target
+from matrixaudit.output.terminal import counted, plain, what_was_audited
+from matrixaudit.version import __version__
+
+
+def render(
+    template: str,
+    target: Target,
+    *,
+    styles: Sequence[str] = (),
+    scripts: Sequence[str] = (),
+    **values: Any,
+) -> str:
+    """`styles` and `scripts` are files beside the template.
+
+    The page's policy admits these by their hashes and nothing else, not even a `style` attribute.
+    """
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        finalize=_shown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals["counted"] = counted
+    style, script = _joined(("page.css", *styles)), _joined(scripts)
+    policy = (
+        f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)};"
+        " base-uri 'none'; form-action 'none'"
+    )
+    return environment.get_template(template).render(
+        values,
+        target=target,
+        audited=unstyle(" ".join(what_was_audited(target))),
+        version=__version__,
+        policy=Markup(policy),
+        style=Markup(style),
+        script=Markup(script),
+    )
+
+
+def _shown(value: object) -> object:
+    """Escaping alone would let through unknown values and the characters that reorder text."""
+    return value if isinstance(value, Markup | int | float) else plain(str(value))
+
+
+def _joined(names: Sequence[str]) -> str:
+    return "".join((files(__package__) / "templates" / name).read_text("utf-8") for name in names)
+
+
+def _source(text: str) -> str:
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return f"'sha256-{digest}'" if text else "'none'"
