@@ -3,7 +3,7 @@
 from matrixaudit.audit.checking import check, findings_of, report_on, report_on_edit
 from matrixaudit.audit.listing import list_contexts
 from matrixaudit.audit.opening import Opened, Options, open_repository
-from matrixaudit.audit.results import Check, Context, Listing, Report, Simulation, Target
+from matrixaudit.audit.results import Check, Context, Listing, Report, Simulation, Target, Waived
 from matrixaudit.audit.simulating import simulate
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Report",
     "Simulation",
     "Target",
+    "Waived",
     "check",
     "findings_of",
     "list_contexts",

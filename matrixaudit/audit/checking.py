@@ -1,44 +1,76 @@
-"""`check`: every rule, run over one tree."""
+"""`check`: every rule, run over one tree, with waivers applied and compared with what was."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from matrixaudit.audit.comparing import compare
+from matrixaudit.audit.fingerprints import numbered, with_cause
 from matrixaudit.audit.listing import contexts_of
+from matrixaudit.audit.narrowing import narrowed, selection, shared_root
 from matrixaudit.audit.opening import Opened, Options, open_repository, within_limits
-from matrixaudit.audit.results import Report
+from matrixaudit.audit.results import Report, Waived
+from matrixaudit.audit.waiving import waive
 from matrixaudit.findings import Finding, Severity
-from matrixaudit.rules import RULES, Analysis
+from matrixaudit.protection import Protection, find_protection
+from matrixaudit.rules import RULES, Analysis, waivers
 from matrixaudit.tree import MemoryTree
 
-
-@within_limits()
-def check(path: Path, options: Options, *, base: str | None = None) -> Report:
-    return report_on(open_repository(path, options, base=base))
+_ABOUT_PROTECTION = ("context-", "gate-", "job-not-gating")
 
 
 @within_limits()
-def report_on(opened: Opened) -> Report:
-    """If `opened.analysis.base` is set, each finding is new or existing, and some may be fixed."""
+def check(
+    paths: Sequence[Path],
+    options: Options,
+    *,
+    base: str | None = None,
+    baseline: Path | None = None,
+    write_baseline: Path | None = None,
+) -> Report:
+    """Audits the repository that holds `paths`, and reports what concerns them."""
+    root = shared_root(paths, from_git=options.ref is not None or base is not None)
+    opened = open_repository(root, options, base=base)
+    selected, stored = selection(paths, opened), None
+    if baseline or write_baseline:
+        from matrixaudit.audit import baseline as storage  # it imports pydantic
+
+        stored = storage.read_baseline(baseline) if baseline else None
+    report = report_on(opened, stored)
+    if write_baseline:
+        storage.write_baseline(write_baseline, report.findings)
+        accepted = tuple(replace(each, state="existing") for each in report.findings)
+        report = replace(report, findings=accepted, is_compared=True)
+    return narrowed(report, selected)
+
+
+@within_limits()
+def report_on(opened: Opened, baseline: Sequence[Finding] | None = None) -> Report:
+    """With a base or a baseline, a finding is new unless one of them has it."""
     analysis, target = opened
-    findings = findings_of(analysis)
-    fixed: tuple[Finding, ...] = ()
+    others = _on_branches(analysis, _protections(analysis, target.other_branches))
+    findings, waived = _findings(analysis, others)
+    earlier: list[Sequence[Finding]] = []
+    if baseline is not None:
+        earlier.append([each for each in baseline if _can_judge(each.rule, analysis, others)])
     if analysis.base:
-        before = findings_of(analysis.base)
-        old, now = ({each.fingerprint for each in side} for side in (before, findings))
-        findings = tuple(
-            replace(each, state="existing" if each.fingerprint in old else "new")
-            for each in findings
-        )
-        fixed = tuple(each for each in before if each.fingerprint not in now)
+        earlier.append(_findings(analysis.base, [each.base for each in others if each.base])[0])
+    fixed: list[Finding] = []
+    for before in earlier:
+        judged = compare(findings, before, analysis.tree).findings
+        findings = [
+            f if f.state == "existing" else j for f, j in zip(findings, judged, strict=True)
+        ]
+        fixed = compare([*findings, *(w.finding for w in waived)], before, analysis.tree).fixed
     return Report(
         target=target,
-        findings=findings,
-        fixed=fixed,
+        findings=tuple(findings),
+        waived=tuple(waived),
+        fixed=tuple(fixed),
+        is_compared=bool(earlier),
         contexts=contexts_of(analysis.gating),
-        unresolved=tuple(analysis.unresolved),
+        other_contexts={each.branch: contexts_of(each.gating) for each in others},
+        unresolved=tuple(sorted({u for each in (analysis, *others) for u in each.unresolved})),
         read=analysis.tree.read,
     )
 
@@ -55,20 +87,73 @@ def report_on_edit(opened: Opened, texts: Mapping[str, str]) -> Report:
 
 def findings_of(analysis: Analysis) -> tuple[Finding, ...]:
     """Those that no waiver sets aside, with the configured severities and their fingerprints."""
-    findings = []
-    for rule in RULES.values():
-        severity = analysis.config.severity.get(rule.id)
-        for finding in rule.findings(analysis) if severity != "off" else ():
-            findings.append(replace(finding, severity=Severity(severity or finding.severity)))
-    findings.sort(key=lambda finding: (finding.location, finding.rule, finding.message))
-    return tuple(sorted(_fingerprinted(findings), key=lambda finding: finding.severity.rank))
+    return tuple(_findings(analysis, ())[0])
 
 
-def _fingerprinted(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """A fingerprint holds no position, so it survives moved lines."""
-    seen: Counter[object] = Counter()
+def _findings(analysis: Analysis, others: Sequence[Analysis]) -> tuple[list[Finding], list[Waived]]:
+    found = list(_run(RULES, analysis))
+    for other in others:
+        own = list(_run((rule for rule in RULES if rule.startswith(_ABOUT_PROTECTION)), other))
+        judged = compare(own, found, analysis.tree).findings
+        found += [_marked(each, other.branch) for each in judged if each.state == "new"]
+    kept, waived, idle = waive(list(numbered(found)), analysis)
+    broken = {error.file for error in analysis.catalog.errors}
+    stale = (
+        waivers.stale(each)
+        for each in idle
+        if _can_judge(each.terms.rule, analysis, others) and each.location.file not in broken
+    )
+    kept = [*kept, *_configured(stale, analysis)]
+    notes = [each for each in kept if each.rule == waivers.RULE]
+    kept = [*(each for each in kept if each.rule != waivers.RULE), *numbered(notes)]
+    return sorted(kept, key=_order), sorted(waived, key=lambda each: _order(each.finding))
+
+
+def _run(rules: Iterable[str], analysis: Analysis) -> Iterator[Finding]:
+    for rule in rules:
+        if analysis.config.severity.get(rule) != "off":
+            yield from _configured(RULES[rule].findings(analysis), analysis)
+
+
+def _configured(findings: Iterable[Finding], analysis: Analysis) -> Iterator[Finding]:
     for each in findings:
-        identity = each.rule, each.location.file, each.jobs[:1], each.step, each.subject
-        seen[identity] += 1
-        digest = hashlib.sha256(ascii((identity, seen[identity])).encode()).hexdigest()
-        yield replace(each, fingerprint=digest[:16])
+        if (severity := analysis.config.severity.get(each.rule, each.severity)) != "off":
+            yield with_cause(replace(each, severity=Severity(severity)), analysis.catalog)
+
+
+def _order(finding: Finding) -> tuple[object, ...]:
+    return finding.severity.rank, finding.location, finding.rule, finding.message
+
+
+def _can_judge(rule: str, analysis: Analysis, others: Sequence[Analysis]) -> bool:
+    """Whether this audit would have any finding of `rule` that there is."""
+    if analysis.config.severity.get(rule) == "off":
+        return False
+    has_every_list = len(analysis.config.branches) <= 1 or bool(others)
+    is_protected = analysis.protection is not None or bool(others)
+    return not rule.startswith(_ABOUT_PROTECTION) or (is_protected and has_every_list)
+
+
+def _protections(analysis: Analysis, branches: Iterable[str]) -> dict[str, Protection | None]:
+    tree, config, default = analysis.tree, analysis.config, analysis.default_branch
+    return {each: find_protection(tree, config, each, default_branch=default) for each in branches}
+
+
+def _on_branches(
+    analysis: Analysis, protections: Mapping[str, Protection | None]
+) -> list[Analysis]:
+    def moved(each: Analysis, branch: str) -> Analysis:
+        base = each.base and moved(each.base, branch)
+        return replace(each, branch=branch, protection=protections[branch], base=base)
+
+    return [moved(analysis, branch) for branch in protections]
+
+
+def _marked(finding: Finding, branch: str) -> Finding:
+    witness = finding.witness
+    return replace(
+        finding,
+        state=None,
+        details=(("branch", branch), *finding.details),
+        witness=witness and witness._replace(args=("--branch", branch, *witness.args)),
+    )

@@ -2,10 +2,12 @@
 
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from matrixaudit.errors import AuditError
+from matrixaudit.protection.model import Branch
 from matrixaudit.tree import git
 from matrixaudit.workflows import WORKFLOW_FOLDER
 
@@ -15,6 +17,8 @@ class Branches(NamedTuple):
     source: str
     """Where the name of the protected one came from."""
     default: str
+    is_chosen: bool
+    """Whether the caller or a pull request asks for this branch and no other."""
 
 
 def is_bare(folder: Path) -> bool:
@@ -40,7 +44,33 @@ def find_branches(root: Path, given: str | None, configured: str | None) -> Bran
         default, source = _from_git(root)
     stated = {"--branch": given, "the configuration": configured, "the event": event_base}
     source, protected = next(((k, v) for k, v in stated.items() if v), (source, default))
-    return Branches(protected, source, default)
+    return Branches(protected, source, default, is_chosen=bool(given) or event_base == protected)
+
+
+def branch_for_each(root: Path, patterns: Iterable[str], branches: Branches) -> dict[str, str]:
+    """A name stands for itself, and a glob for the highest branch that git has and it fits.
+
+    The branch is empty where there is none. Patterns that fit the protected one are left out.
+    """
+
+    def fits(name: str, pattern: str) -> bool:
+        return Branch(name, name == branches.default).fits(pattern)
+
+    found = {}
+    for pattern in (each for each in patterns if not fits(branches.protected, each)):
+        found[pattern] = pattern.removeprefix("refs/heads/")
+        if pattern.startswith("~") or set(pattern) & set("*?["):
+            names = (*_known_branches(root), branches.default)
+            found[pattern] = next((name for name in names if fits(name, pattern)), "")
+    return found
+
+
+def _known_branches(root: Path) -> list[str]:
+    """Those of `origin`, then the local ones; each with the highest version first."""
+    places = "refs/remotes/origin/", "refs/heads/"
+    listing = git.ask(root, "for-each-ref", "--sort=-v:refname", "--format=%(refname)", *places)
+    refs = (listing or "").splitlines()
+    return [ref.removeprefix(places[0]).removeprefix(places[1]) for ref in refs]
 
 
 def _from_event() -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """From a path and options to a tree that is ready to be analysed."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -9,17 +10,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from matrixaudit import github
-from matrixaudit.audit.locating import find_branches, find_root, is_bare
+from matrixaudit.audit.locating import branch_for_each, find_branches, find_root, is_bare
 from matrixaudit.audit.results import Target
-from matrixaudit.config import load_config
+from matrixaudit.config import Config, load_config
 from matrixaudit.errors import AuditError
 from matrixaudit.protection import find_protection
 from matrixaudit.rules import RULES, Analysis
-from matrixaudit.tree import CommitTree, FolderTree
+from matrixaudit.tree import CommitTree, FolderTree, Tree
 from matrixaudit.workflows import WORKFLOW_FOLDER, ReadRemote
 
 if TYPE_CHECKING:
     from matrixaudit.github import Repository
+
+_RECURSION_LIMIT = 12_000
+"""Enough for a chain of a thousand jobs that need each other."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,11 +46,15 @@ class Opened(NamedTuple):
 
 def open_repository(path: Path, options: Options, *, base: str | None = None) -> Opened:
     """With a `base` revision, its analysis is `analysis.base`. Raises `AuditError`."""
-    root = find_root(path, from_git=options.ref is not None)
+    root = find_root(path, from_git=options.ref is not None or base is not None)
     revision = options.ref or ("HEAD" if is_bare(root) else None)
     tree = FolderTree(root) if revision is None else CommitTree(root, revision)
-    if revision is not None and not tree.is_folder(WORKFLOW_FOLDER):
-        raise AuditError(f"no {WORKFLOW_FOLDER} in revision '{revision}'")
+    base_tree = None if base is None else CommitTree(root, base)
+    # A change that deletes the last workflow is still worth an audit.
+    has_workflows = any(each and each.is_folder(WORKFLOW_FOLDER) for each in (tree, base_tree))
+    if not has_workflows and (revision or not (root / WORKFLOW_FOLDER).is_dir()):
+        where = f"revision '{revision}'" if revision else root
+        raise AuditError(f"no {WORKFLOW_FOLDER} in {where}")
     config = load_config(tree)
     config.check_rule_ids(RULES)
     branches = find_branches(root, options.branch, config.branch)
@@ -71,8 +79,17 @@ def open_repository(path: Path, options: Options, *, base: str | None = None) ->
         now=options.now or datetime.now(UTC),
         read_remote=connect and _remote_reader(connect),
     )
-    if base is not None:
-        analysis = replace(analysis, base=replace(analysis, tree=CommitTree(root, base)))
+    notices = list(protection.notices if protection else ())
+    if base_tree:
+        base_config = _base_config(base_tree, config, notices)
+        analysis = replace(analysis, base=replace(analysis, tree=base_tree, config=base_config))
+    is_single = branches.is_chosen or options.required or options.protection
+    others = {} if is_single else branch_for_each(root, config.branches, branches)
+    notices += (
+        f"git has no branch that fits '{pattern}'; audit its list with --branch NAME"
+        for pattern, name in others.items()
+        if not name
+    )
     workflows = analysis.catalog.workflows.values()
     target = Target(
         root=root,
@@ -81,19 +98,33 @@ def open_repository(path: Path, options: Options, *, base: str | None = None) ->
         branch_source=branches.source,
         protection_source=protection and protection.source,
         merge_queue=protection.merge_queue if protection else options.merge_queue,
-        notices=protection.notices if protection else (),
+        notices=tuple(notices),
         workflows=len(workflows),
         jobs=sum(len(workflow.jobs) for workflow in workflows),
+        other_branches=tuple(dict.fromkeys(filter(None, others.values()))),
     )
     return Opened(analysis, target)
 
 
+def _base_config(tree: Tree, own: Config, notices: list[str]) -> Config:
+    """The base's settings with today's severities: to raise one makes no finding new."""
+    try:
+        return replace(load_config(tree), severity=own.severity)
+    except AuditError as error:
+        notices.append(f"the base was audited with today's configuration; its own fails: {error}")
+        return own
+
+
 @contextmanager
 def within_limits() -> Iterator[None]:
+    former = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(former, _RECURSION_LIMIT))
     try:
         yield
     except RecursionError:
         raise AuditError("the jobs need or call each other too many levels deep") from None
+    finally:
+        sys.setrecursionlimit(former)
 
 
 def _remote_reader(connect: Callable[[], "Repository | None"]) -> ReadRemote:

@@ -1,11 +1,12 @@
 """What the commands return."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from matrixaudit.findings import Finding, Location, Unresolved, Witness
+from matrixaudit.findings import Finding, Location, Severity, Unresolved, Witness
 from matrixaudit.gating import ReportedCheck
 
 
@@ -24,6 +25,8 @@ class Target:
     notices: tuple[str, ...]
     workflows: int
     jobs: int
+    other_branches: tuple[str, ...] = ()
+    """The further branches that the configuration protects, which `check` audits too."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,17 +51,42 @@ class Context:
     producers: tuple[Check, ...]
 
 
+class Waived(NamedTuple):
+    """A finding, or the share of one, that a waiver sets aside."""
+
+    finding: Finding
+    reason: str
+    location: Location
+    """Where the waiver is written."""
+    is_inline: bool
+    expires: date | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
+    """The result of `check`."""
+
     target: Target
     findings: tuple[Finding, ...]
     """The gravest first, then by file and line."""
-    waived: tuple[Finding, ...] = ()
+    waived: tuple[Waived, ...] = ()
     fixed: tuple[Finding, ...] = ()
+    """Those of the base, or else of the baseline, that have gone."""
+    is_compared: bool = False
+    """Whether there was a base or a baseline."""
+    elsewhere: int = 0
+    """How many findings are left out because they concern none of the files asked for."""
     contexts: tuple[Context, ...]
+    other_contexts: Mapping[str, tuple[Context, ...]] = field(default_factory=dict)
+    """Those of each of `target.other_branches`."""
     unresolved: tuple[Unresolved, ...]
     read: Callable[[str], str | None] = field(repr=False, compare=False)
     """The text of a file of the audited tree."""
+
+    def fails(self, fail_on: str = "block") -> bool:
+        """Whether a finding that is not `existing` is of this severity or graver, or `never`."""
+        lowest = -1 if fail_on == "never" else Severity(fail_on).rank
+        return any(f.state != "existing" and f.severity.rank <= lowest for f in self.findings)
 
 
 @dataclass(frozen=True, kw_only=True)

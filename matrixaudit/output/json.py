@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from matrixaudit.audit import Check, Context, Listing, Report, Simulation, Target
+from matrixaudit.audit import Check, Context, Listing, Report, Simulation, Target, Waived
 from matrixaudit.findings import Finding, Unresolved, Witness
 from matrixaudit.unknown import display
 
@@ -16,9 +16,13 @@ def report(result: Report) -> str:
         result.target,
         result.unresolved,
         findings=list(map(finding, result.findings)),
-        waived=list(map(finding, result.waived)),
+        waived=list(map(_waived, result.waived)),
         fixed=list(map(finding, result.fixed)),
         contexts=list(map(_context, result.contexts)),
+        other_branches=[
+            {"name": name, "contexts": list(map(_context, contexts))}
+            for name, contexts in result.other_contexts.items()
+        ],
     )
 
 
@@ -82,6 +86,15 @@ def finding(each: Finding) -> dict[str, Any]:
         "witness": each.witness and _witness(each.witness),
         "fingerprint": each.fingerprint,
         "state": each.state,
+    }
+
+
+def _waived(each: Waived) -> dict[str, Any]:
+    return {
+        **finding(each.finding),
+        "reason": each.reason,
+        "expires": each.expires and each.expires.isoformat(),
+        "waiver": {"file": each.location.file, "line": each.location.line},
     }
 
 

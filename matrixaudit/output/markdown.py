@@ -1,12 +1,13 @@
 """GitHub's Markdown, in which text from an audited repository stays text."""
 
 import re
-import shlex
-from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from urllib.parse import quote
 
 from matrixaudit.findings import Finding, Location
-from matrixaudit.output.terminal import plain
+from matrixaudit.output.replay import Replay
+from matrixaudit.output.terminal import plain, unstyled
+from matrixaudit.output.view import View, details, excuse
 
 _SYNTAX = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\d)[.)](?= |$)")
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -14,6 +15,8 @@ _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _LINK = re.compile(r"@|#(?=\d)|\bgh-(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)", re.IGNORECASE)
 _ZERO_WIDTH_SPACE = "\u200b"
 _CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
+_MAX_BYTES = 1_000_000
+"""GitHub drops a job summary of over 1 MiB."""
 
 
 def text(raw: str) -> str:
@@ -52,20 +55,36 @@ def place(location: Location, files_url: str | None = None) -> str:
     return f"[{label}]({files_url}/{quote(location.file, errors='replace')}#L{location.line})"
 
 
-def finding(each: Finding, *, files_url: str | None = None, replay_with: Sequence[str] = ()) -> str:
-    """One item of a list, without a final newline. `replay_with` go before the witness's own."""
-    heading = f"- **{each.severity}** {code(each.rule)}: {prose(each.message)}"
-    return "\n".join([heading, *(f"  - {line}" for line in _lines(each, files_url, replay_with))])
+def finding(each: Finding, *, files_url: str | None = None, replay: Replay | None = None) -> str:
+    """One item of a list, without a final newline."""
+    age = " (existing)" * (each.state == "existing")
+    heading = f"- **{each.severity}** {code(each.rule)}: {prose(each.message)}{age}"
+    lines = [f"at: {place(each.location, files_url)}" + f", {prose(each.label)}" * bool(each.label)]
+    for name, detail in details(each):
+        hops = (place(hop, files_url) for hop in each.trace)
+        lines.append(f"{name}: {' → '.join(hops) if name == 'chain' else prose(detail)}")
+    if each.witness:
+        lines.append(f"replay: {code((replay or Replay()).command(each))}")
+    return "\n".join([heading, *(f"  - {line}" for line in lines)])
 
 
-def _lines(each: Finding, files_url: str | None, replay_with: Sequence[str]) -> Iterator[str]:
-    yield f"at: {place(each.location, files_url)}" + f", {prose(each.label)}" * bool(each.label)
-    if each.witness:
-        yield f"when: {prose(each.witness.summary)}"
-    if len(each.trace) > 1:
-        yield "chain: " + " → ".join(place(hop, files_url) for hop in each.trace)
-    yield from (f"{heading}: {prose(detail)}" for heading, detail in each.details)
-    yield f"help: {prose(each.help)}"
-    if each.witness:
-        command = ["matrixaudit", "simulate", *replay_with, *each.witness.args]
-        yield f"replay: {code(shlex.join(command))}"
+def report(view: View, files_url: str | None = None) -> str:
+    """The findings of `check`, small enough for a job summary."""
+    result = view.report
+    items = [finding(each, files_url=files_url, replay=view.replay) for each in view.findings]
+    items += [f"{_brief('waived', w.finding)}\n  - reason: {text(excuse(w))}" for w in view.waived]
+    items += [_brief("fixed", each) for each in result.fixed]
+    if "note" in view.shows:
+        items += [
+            f"- **unresolved** {place(Location(file, line), files_url)}: {prose(reason)}"
+            for file, line, reason in result.unresolved
+        ]
+    sizes = accumulate(len(item.encode()) + 1 for item in items)
+    fitting = sum(size <= _MAX_BYTES for size in sizes)
+    items[fitting:] = [f"- and {len(items) - fitting:,} more"] * (fitting < len(items))
+    tally, scope = (text(unstyled(" ".join(lines))) for lines in (view.tally(), view.scope()))
+    return "\n\n".join(filter(None, ["## matrixaudit", tally, "\n".join(items), scope])) + "\n"
+
+
+def _brief(fate: str, each: Finding) -> str:
+    return f"- **{fate}** {code(each.rule)} in {code(each.location.file)}: {prose(each.message)}"

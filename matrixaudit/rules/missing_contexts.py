@@ -13,21 +13,19 @@ from matrixaudit.simulation import Site
 from matrixaudit.workflows import UnreadableFileError
 
 _RENAMING = (
-    "to rename a required check: take the old name out of the protection, merge this change,"
-    " then require the new name; or keep a job under the old name until then"
+    "this change cannot merge while the name is required: first take it out of the protection,"
+    " then merge, then require any new name; or keep a job under the old name until then"
 )
 
 
 @rule("context-missing", "A required name that no job can carry")
 def context_missing(analysis: Analysis) -> Iterator[Finding]:
-    # One renamed job takes all its legs with it.
+    # One renamed or deleted job takes all its legs with it.
     groups: dict[object, list[Finding]] = {}
     for context, status, _ in analysis.gating.requirements:
         if status == "missing":
             finding, site = _missing(context, analysis)
-            groups.setdefault((site, finding.help == _RENAMING) if site else context, []).append(
-                finding
-            )
+            groups.setdefault((site, finding.severity) if site else context, []).append(finding)
     for first, *rest in groups.values():
         names = tuple(name for each in (first, *rest) for name in each.contexts)
         yield (
@@ -47,7 +45,11 @@ def _missing(context: RequiredContext, analysis: Analysis) -> tuple[Finding, Sit
     nearest = producers.nearest(name)
     former = analysis.base.gating.producers if analysis.base else None
     was_carried = former.of(name) if former else []
-    is_tied = context.app_id == ACTIONS_APP_ID or nearest or (former and former.nearest(name))
+    is_tied = (
+        context.app_id == ACTIONS_APP_ID
+        or nearest
+        or (former and (was_carried or former.nearest(name)))
+    )
     is_unread = any(isinstance(error, UnreadableFileError) for error in analysis.catalog.errors)
     may_be_supplied = is_unread or (producers.posts_under_any_name and not (nearest or was_carried))
     details = (
@@ -56,19 +58,30 @@ def _missing(context: RequiredContext, analysis: Analysis) -> tuple[Finding, Sit
         else []
     )
     details += [("before", f"the job '{site.job.id}' reported it") for site in was_carried[:1]]
+    owner = was_carried[0] if was_carried else nearest.site if nearest else None
     finding = Finding(
         severity=Severity.BLOCK if is_tied and not may_be_supplied else Severity.WARN,
         message=f"{required_checks([name])} reported by no job",
-        help=_RENAMING if was_carried else _advice(nearest, is_tied=bool(is_tied)),
+        help=_after_loss(was_carried[0], analysis)
+        if was_carried
+        else _advice(nearest, is_tied=bool(is_tied)),
         location=context.location or _place(nearest, was_carried, analysis),
         label="every pull request waits for it" if context.location else "",
         details=tuple(details),
-        workflow=nearest.site.workflow.file if nearest else None,
+        workflow=owner.workflow.file if owner else None,
         jobs=ids([nearest.site] if nearest else []),
         contexts=(name,),
         subject=name,
     )
-    return finding, nearest.site if nearest else None
+    return finding, owner
+
+
+def _after_loss(former: Site, analysis: Analysis) -> str:
+    broken = {error.file for error in analysis.catalog.errors}
+    files = (each.job.location.file for each in former.chain)
+    return next(
+        (f"mend {file}, which holds the job" for file in files if file in broken), _RENAMING
+    )
 
 
 def _advice(nearest: Producer | None, *, is_tied: bool) -> str:

@@ -1,0 +1,66 @@
+"""The functions that the `matrixaudit` package exports."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+
+from matrixaudit.audit import census, checking
+from matrixaudit.audit.census import CensusReport
+from matrixaudit.audit.opening import Options
+from matrixaudit.audit.results import Report
+
+
+def check(
+    path: str | PathLike[str] = ".",
+    *,
+    base: str | None = None,
+    baseline: str | PathLike[str] | None = None,
+    ref: str | None = None,
+    required: Iterable[str] = (),
+    protection: str | PathLike[str] | None = None,
+    branch: str | None = None,
+    merge_queue: bool = False,
+    offline: bool = False,
+    now: datetime | None = None,
+) -> Report:
+    """Audits a repository as `matrixaudit check` does. Raises `AuditError`."""
+    options = _options(ref, required, protection, branch, merge_queue, offline, now)
+    stored = None if baseline is None else Path(baseline)
+    return checking.check([Path(path)], options, base=base, baseline=stored)
+
+
+def take_census(
+    path: str | PathLike[str] = ".",
+    *,
+    ref: str | None = None,
+    required: Iterable[str] = (),
+    protection: str | PathLike[str] | None = None,
+    branch: str | None = None,
+    merge_queue: bool = False,
+    offline: bool = False,
+    now: datetime | None = None,
+) -> CensusReport:
+    """Tells which suite runs where and when, as `matrixaudit census` does. Raises `AuditError`."""
+    options = _options(ref, required, protection, branch, merge_queue, offline, now)
+    return census.take_census(Path(path), options)
+
+
+def _options(
+    ref: str | None,
+    required: Iterable[str],
+    protection: str | PathLike[str] | None,
+    branch: str | None,
+    merge_queue: bool,
+    offline: bool,
+    now: datetime | None,
+) -> Options:
+    return Options(
+        ref=ref,
+        required=(required,) if isinstance(required, str) else tuple(required),
+        protection=None if protection is None else Path(protection),
+        branch=branch,
+        merge_queue=merge_queue,
+        offline=offline,
+        now=now and now.replace(tzinfo=now.tzinfo or UTC),
+    )

@@ -1,0 +1,54 @@
+"""Workflow commands that make GitHub annotate the lines of the findings."""
+
+from collections.abc import Iterator
+
+from matrixaudit.findings import Finding, Severity
+from matrixaudit.output.terminal import plain
+from matrixaudit.output.view import View, details
+
+_LEVELS = {Severity.BLOCK: "error", Severity.WARN: "warning", Severity.NOTE: "notice"}
+_MOST_OF_A_LEVEL = 10
+"""GitHub drops the rest of a step's annotations, and says nothing of it."""
+_MAX_MESSAGE = 4096
+_IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
+_IN_PROPERTY = _IN_MESSAGE | {":": "%3A", ",": "%2C"}
+_UNCHECKED = "Required contexts were not checked. Give a token, --required or --protection."
+
+
+def annotations(view: View) -> str:
+    lines = []
+    for severity, level in _LEVELS.items():
+        findings = [each for each in view.findings if each.severity is severity]
+        findings.sort(key=lambda each: each.state == "existing")
+        room = _MOST_OF_A_LEVEL
+        if severity is Severity.NOTE and view.report.target.protection_source is None:
+            lines.append(_command(level, _UNCHECKED, title="matrixaudit"))
+            room -= 1
+        lines += _of_level(level, findings, room, view)
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _of_level(level: str, findings: list[Finding], room: int, view: View) -> Iterator[str]:
+    cut = room if len(findings) <= room else room - 1
+    for each in findings[:cut]:
+        lines = [each.message, *(f"{heading}: {text}" for heading, text in details(each))]
+        lines += [f"replay: {view.replay.command(each)}"] * bool(each.witness)
+        file, line, column = each.location
+        yield _command(level, *lines, file=file, line=line, col=column, title=each.rule)
+    if rest := findings[cut:]:
+        lines = [f"{each.location}: {each.message}" for each in rest]
+        yield _command(level, *lines, title=f"{len(rest)} more; see the job summary")
+
+
+def _command(level: str, *lines: str, **properties: object) -> str:
+    message = "\n".join(map(plain, lines))
+    if len(message) > _MAX_MESSAGE:
+        message = message[: _MAX_MESSAGE - 1] + "…"
+    pairs = (
+        f"{key}={_escaped(plain(str(value)), _IN_PROPERTY)}" for key, value in properties.items()
+    )
+    return f"::{level} {','.join(pairs)}::{_escaped(message, _IN_MESSAGE)}"
+
+
+def _escaped(text: str, escapes: dict[str, str]) -> str:
+    return text.translate(str.maketrans(escapes))

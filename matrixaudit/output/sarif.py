@@ -1,0 +1,104 @@
+"""SARIF 2.1.0, for code scanning and editors."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from matrixaudit.audit import Report, Waived
+from matrixaudit.findings import Finding, Location, Severity
+from matrixaudit.output.terminal import plain
+from matrixaudit.output.view import details, excuse
+from matrixaudit.rules import RULES, Rule
+from matrixaudit.version import __version__
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_LEVELS = {Severity.BLOCK: "error", Severity.WARN: "warning", Severity.NOTE: "note"}
+_STATES = {"new": "new", "existing": "unchanged"}
+
+
+def report(result: Report) -> str:
+    rules = sorted(RULES)
+    results = [_result(each, rules) for each in result.findings]
+    results += [
+        _result(each.finding, rules) | {"suppressions": [_suppression(each)]}
+        for each in result.waived
+    ]
+    driver = {
+        "name": "matrixaudit",
+        "version": __version__,
+        "rules": [_rule(RULES[rule]) for rule in rules],
+    }
+    notifications = list(_notifications(result))
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.id,
+        "shortDescription": _message(rule.summary),
+        "fullDescription": _message(f"{rule.summary}."),
+        "help": _message(f"`matrixaudit explain {rule.id}` shows an example and its repair."),
+        "properties": {"tags": ["github-actions"]},
+    }
+
+
+def _result(finding: Finding, rules: list[str]) -> dict[str, Any]:
+    lines = (f"{heading}: {text}" for heading, text in details(finding))
+    hops = [
+        {"id": number, **_location(hop), "message": _message(f"hop {number} to the command")}
+        for number, hop in enumerate(finding.trace, 1)
+    ]
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": rules.index(finding.rule),
+        "level": _LEVELS[finding.severity],
+        "message": _message(finding.message, *lines),
+        "locations": [_location(finding.location)],
+        "relatedLocations": hops,
+        "partialFingerprints": {"matrixaudit/v1": finding.fingerprint},
+        **({"baselineState": _STATES[finding.state]} if finding.state else {}),
+        "suppressions": [],
+    }
+
+
+def _suppression(waived: Waived) -> dict[str, Any]:
+    return {
+        "kind": "inSource" if waived.is_inline else "external",
+        "status": "accepted",
+        "justification": plain(excuse(waived)),
+        "location": _location(waived.location),
+    }
+
+
+def _notifications(result: Report) -> Iterator[dict[str, Any]]:
+    if result.target.protection_source is None:
+        yield {"level": "warning", "message": _message("Required contexts were not checked.")}
+    yield from ({"level": "note", "message": _message(each)} for each in result.target.notices)
+    for file, line, reason in result.unresolved:
+        place = _location(Location(file, line))
+        yield {"level": "note", "message": _message(f"unresolved: {reason}"), "locations": [place]}
+
+
+def _location(location: Location) -> dict[str, Any]:
+    uri = quote(location.file, errors="surrogateescape")
+    return {
+        "physicalLocation": {
+            "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
+            "region": {"startLine": location.line, "startColumn": location.column},
+        }
+    }
+
+
+def _message(*lines: str) -> dict[str, str]:
+    """Even in plain text, SARIF reads `{0}` as a placeholder and `[a](b)` as a link."""
+    text = "\n".join(map(plain, lines)).replace("{", "{{").replace("}", "}}")
+    return {"text": text.replace("](", "]\u200b(")}

@@ -1,0 +1,86 @@
+"""What the formats for people say of a report, apart from how they say it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from matrixaudit.audit import Context, Report, Waived
+from matrixaudit.findings import Finding, Severity
+from matrixaudit.output.replay import Replay
+from matrixaudit.output.terminal import counted, plain, protection_source, styled, what_was_audited
+
+STYLES = {Severity.BLOCK: "red", Severity.WARN: "yellow", Severity.NOTE: "blue"}
+_NOUNS = {Severity.BLOCK: "block", Severity.WARN: "warning", Severity.NOTE: "note"}
+
+
+class View(NamedTuple):
+    report: Report
+    shows: Collection[str] = ()
+    """Which of `note`, `existing` and `waived` are listed. Those that are not are counted."""
+    replay: Replay = Replay()
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [
+            each
+            for each in self.report.findings
+            if (each.severity is not Severity.NOTE or "note" in self.shows)
+            and (each.state != "existing" or "existing" in self.shows)
+        ]
+
+    @property
+    def waived(self) -> tuple[Waived, ...]:
+        return self.report.waived if "waived" in self.shows else ()
+
+    def scope(self) -> Iterator[str]:
+        """Sentences on what was audited."""
+        report = self.report
+        yield from what_was_audited(report.target)
+        if report.target.protection_source is not None:
+            yield _contexts(report.contexts, protection_source(report.target))
+        for branch, contexts in report.other_contexts.items():
+            yield _contexts(contexts, f"for the branch {plain(branch)}")
+
+    def tally(self) -> Iterator[str]:
+        """Sentences on what was found."""
+        report = self.report
+        severities = Counter(each.severity for each in report.findings if each.state != "existing")
+        parts = [
+            styled(counted(severities[each], _NOUNS[each]), STYLES[each] * bool(severities[each]))
+            for each in Severity
+        ]
+        parts += [f"{len(report.unresolved):,} unresolved"] * bool(report.unresolved)
+        is_hiding = "note" not in self.shows and (severities[Severity.NOTE] or report.unresolved)
+        ending = " (--show note lists them all)." if is_hiding else "."
+        yield "New: " * report.is_compared + ", ".join(parts) + ending
+        aside = {
+            self._hinted("existing"): len(report.findings) - severities.total(),
+            self._hinted("waived"): len(report.waived),
+            "fixed": len(report.fixed),
+            "in other files": report.elsewhere,
+        }
+        if any(aside.values()):
+            yield f"Also {', '.join(f'{n:,} {what}' for what, n in aside.items() if n)}."
+
+    def _hinted(self, kind: str) -> str:
+        return kind if kind in self.shows else f"{kind} (--show {kind})"
+
+
+def details(finding: Finding) -> Iterator[tuple[str, str]]:
+    """The lines below a finding's message, each with its heading."""
+    if finding.witness:
+        yield "when", finding.witness.summary
+    if len(finding.trace) > 1:
+        yield "chain", " → ".join(map(str, finding.trace))
+    yield from finding.details
+    yield "help", finding.help
+
+
+def excuse(waived: Waived) -> str:
+    return waived.reason + f" (expires {waived.expires})" * bool(waived.expires)
+
+
+def _contexts(contexts: Collection[Context], whence: str) -> str:
+    statuses = Counter(context.status for context in contexts)
+    tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    return f"{counted(len(contexts), 'required context')} {whence}{': ' * bool(tally)}{tally}."
