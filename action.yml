@@ -48,7 +48,8 @@ runs:
       run: |
         git rev-parse --verify --quiet HEAD^ > /dev/null ||
           git -c credential.helper= -c "credential.$GITHUB_SERVER_URL.helper=$HELPER" \
-            fetch --quiet --no-tags --no-recurse-submodules --depth=2 origin "$(git rev-parse HEAD)"
+            fetch --quiet --no-tags --no-recurse-submodules --depth=2 origin "$(git rev-parse HEAD)" ||
+          echo "The base could not be fetched."
 
     - name: Run matrixaudit
       shell: bash
@@ -60,7 +61,6 @@ runs:
       run: |
         args=("$COMMAND")
         if [ "$COMMAND" = check ]; then args+=(--format github); fi
-        "$PYTHON" -I -c 'import os, shlex, sys
-        from matrixaudit.cli import main
-        sys.argv += shlex.split(os.environ["ARGS"])
-        main()' "${args[@]}"
+        words=$(xargs printf '%s\n' <<< "$ARGS")
+        while IFS= read -r word; do args+=(${word:+"$word"}); done <<< "$words"
+        "$PYTHON" -I -m matrixaudit "${args[@]}"

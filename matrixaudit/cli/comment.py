@@ -67,7 +67,7 @@ def command(
         emit(body)
         if not review.has_news:
             click.echo("No comment would be posted: there is nothing to say.", err=True)
-    if fail_on != "never" and any(f.severity.rank <= Severity(fail_on).rank for f in review.new):
+    if review.report.fails(fail_on):
         raise click.exceptions.Exit(1)
 
 

@@ -62,7 +62,7 @@ def _explained(
         return Expectation(state, location, next((c.reason for c in checks), "cannot be read"))
     findings = [finding for finding in findings if name in finding.contexts]
     if location is None:
-        return _carried_by_no_job(findings, analysis)
+        return _carried_by_no_job(next(iter(findings), None), analysis)
     if any(_may_start_otherwise(each, situation) for each in workflows_of(analysis, name)):
         return Expectation("unknown", location, "an event that is not simulated may report it")
     for finding in findings:
@@ -71,18 +71,19 @@ def _explained(
     return Expectation(state, location, "keeps it from being reported")
 
 
-def _carried_by_no_job(findings: list[Finding], analysis: Analysis) -> Expectation:
-    cause = "no job has this name"
-    if errors := analysis.catalog.errors:
-        cause = f"a workflow cannot run ({errors[0]}), and no other job has this name"
-    if not findings:
-        return Expectation("missing", None, cause)
-    finding = findings[0]
-    if nearest := dict(finding.details).get("nearest"):
-        cause += f"; the nearest is {nearest}"
+def _carried_by_no_job(finding: Finding | None, analysis: Analysis) -> Expectation:
     # Short of a block, nothing says that the name is not another app's.
-    is_sure = finding.severity is Severity.BLOCK
-    return Expectation("missing" if is_sure else "unknown", finding.location, cause, finding.help)
+    is_sure = finding is None or finding.severity is Severity.BLOCK
+    absent = Expectation("missing" if is_sure else "unknown", cause="no job has this name")
+    nearest = dict(finding.details).get("nearest") if finding else None
+    if analysis.catalog.errors and not nearest:
+        error = analysis.catalog.errors[0]
+        cause = f"{error.reason}, so this workflow is left out, and no other has the name"
+        return absent._replace(location=Location(error.file, error.line), cause=cause)
+    if finding is None:
+        return absent
+    cause = absent.cause + f"; the nearest is {nearest}" * bool(nearest)
+    return Expectation(absent.state, finding.location, cause, finding.help)
 
 
 def _may_start_otherwise(workflow: Workflow, situation: Situation) -> bool:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from matrixaudit.protection import ACTIONS_APP_ID
 from matrixaudit.publish.comment.body import MAX_BYTES
 from tests.support.github_project import CI, FILES, WORKFLOW, git
 
@@ -155,11 +156,12 @@ def test_what_cannot_be_told_is_neither_blocked_nor_allowed(project, files, requ
 
 
 def test_a_broken_workflow_is_named_as_the_cause(project):
-    project.start()
-    project.propose({CI: WORKFLOW.replace("needs: lint", "needs: nothing")})
+    project.start(FILES | {CI: WORKFLOW.replace("needs: lint", "needs: nothing")}, [])
+    project.github.add_branch("main", {"lint": ACTIONS_APP_ID})
+    project.propose({"app.py": "new"})
     body = said(project)
     assert "cannot merge" in body
-    assert f"a workflow cannot run ({CI}:11" in body
+    assert "#L11): the job 'test' needs 'nothing'" in body
 
 
 def test_no_forecast_for_a_pull_request_to_another_branch(project):

@@ -77,11 +77,12 @@ class _Writer:
 
     def _obstacle(self, expected: Expectation, names: list[str]) -> str:
         fate = {"missing": "Never reported", "fails": "Sure to fail"}.get(expected.state, "Unknown")
-        place = f"{self._place(expected.location)}: " if expected.location else ""
-        lines = [f"- **{fate}:** {self._names(names)}", place + markdown.prose(expected.cause)]
-        is_told_below = any(each.help == expected.help for each in self._review.new)
-        if expected.help and not is_told_below:
-            lines.append(f"help: {markdown.prose(expected.help)}")
+        heading, location = f"- **{fate}:** {self._names(names)}", expected.location
+        if location and any(each.location[:2] == location[:2] for each in self._review.new):
+            return heading  # that finding gives the cause
+        place = f"{markdown.place(location, self._url_for(location))}: " if location else ""
+        lines = [heading, place + markdown.prose(expected.cause)]
+        lines += [f"help: {markdown.prose(expected.help)}"] * bool(expected.help)
         return "\n  - ".join(lines)
 
     def _finding(self, finding: Finding) -> str:
@@ -127,9 +128,6 @@ class _Writer:
             f"{len(report.unresolved):,} unresolved": report.unresolved,
         }
         return _true_of(parts, " · ")
-
-    def _place(self, location: Location) -> str:
-        return markdown.place(location, self._url_for(location))
 
     def _url_for(self, *locations: Location) -> str | None:
         """A called workflow may lie in another repository."""

@@ -1,0 +1,4 @@
+rules:
+  # actionlint does not accept `uses: $/`, so our workflows call the action as `./`.
+  self-repository:
+    disable: true

@@ -1,0 +1,93 @@
+"""The action's own `run:` steps, as a runner would run them, less the installation."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.support.github_project import CI, FILES, ROOT, WORKFLOW, git
+from tests.support.github_server import TOKEN
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
+SCRIPTS = [step for step in ACTION["runs"]["steps"] if "run" in step]
+
+
+@pytest.fixture
+def action(project, tmp_path):
+    """For a pull request that adds a path filter, in a checkout of depth 1."""
+    project.start(FILES | {CI: WORKFLOW.replace("    paths-ignore: [docs/**]\n", "")})
+    project.propose({CI: WORKFLOW, "click.py": "raise SystemExit('the repository ran')"})
+    git(project.root, "branch", "merged")
+    workspace = tmp_path / "workspace"
+    git(tmp_path, "clone", "-q", "--depth=1", "-b", "merged", project.root.as_uri(), workspace)
+    runner = project.environment | {
+        "GH_TOKEN": "",
+        "GITHUB_ACTIONS": "true",
+        "GITHUB_SERVER_URL": project.github.url,
+        "GITHUB_WORKSPACE": str(workspace),
+    }
+
+    def run(**given):
+        inputs = {name: each["default"] for name, each in ACTION["inputs"].items()}
+        values = {f"inputs.{k}": v for k, v in (inputs | {"token": TOKEN} | given).items()}
+        values["steps.install.outputs.python"] = sys.executable
+        for step in filter(lambda step: _is_due(step, values), SCRIPTS):
+            env = {
+                name: re.sub(r"\$\{\{ (\S+) \}\}", lambda found: values[found[1]], text)
+                for name, text in step["env"].items()
+            }
+            result = subprocess.run(
+                ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+                cwd=workspace,
+                env=os.environ | runner | env,
+                capture_output=True,
+                text=True,
+            )
+            assert TOKEN not in result.stdout + result.stderr
+            if result.returncode:
+                break
+        return result
+
+    return run
+
+
+def _is_due(step, values):
+    if "if" not in step:
+        return step.get("id") != "install"
+    name, wanted = re.fullmatch(r"(\S+) == '(\w+)'", step["if"]).groups()
+    return values[name] == wanted
+
+
+def test_check_annotates_and_writes_the_summary(action, project):
+    result = action()
+    assert result.returncode == 1, result.stderr
+    assert re.search(f"^::error .*file={CI},line=3", result.stdout, re.MULTILINE)
+    assert "context-filtered" in project.summary.read_text(encoding="utf-8")
+
+
+def test_comment_fetches_the_base_and_posts(action, project):
+    result = action(command="comment")
+    assert result.returncode == 0, result.stderr
+    (body,) = project.comments
+    assert "1 new finding" in body
+    assert project.summary.read_text(encoding="utf-8") == body
+
+
+def test_report_opens_the_issue(action, github):
+    result = action(command="report", args="--issue")
+    assert result.returncode == 0, result.stderr
+    assert "context-filtered" in github.issues[0]["body"]
+
+
+def test_arguments_are_grouped_by_quotes_and_never_expanded(action):
+    result = action(args="--required 'test (a)'\n--required \"$(id) *\" --format json")
+    assert '"name": "test (a)"' in result.stdout
+    assert '"name": "$(id) *"' in result.stdout
+
+
+def test_no_script_holds_an_expression():
+    assert SCRIPTS
+    assert not any("${{" in step["run"] for step in SCRIPTS)
