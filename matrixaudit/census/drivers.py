@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from matrixaudit.census import kinds
+from matrixaudit.census.containers import container_files
 from matrixaudit.census.kinds.base import basename, child, without_comments
 from matrixaudit.census.suite import Suite
 from matrixaudit.findings import Trace
 from matrixaudit.shell.command import Command
-from matrixaudit.shell.options import parse_options
 from matrixaudit.shell.result import Doubt, Effects
 from matrixaudit.tree import Tree, join, parent
-from matrixaudit.unknown import could_be, display, is_known, with_names
+from matrixaudit.unknown import display, is_known, with_names
 from matrixaudit.workflows import Step
 
 # The files from which each task runner takes its tasks.
@@ -38,15 +38,26 @@ _FOLLOWED_TASK_FILES = {
     "task": ("Taskfile.yml", "Taskfile.yaml"),
     **dict.fromkeys(("npm", "pnpm", "yarn"), ("package.json",)),
 }
-_TEST_TASK = re.compile(
-    rf"\b({'|'.join(_FOLLOWED_TASK_FILES)})\b[^\n;&|]{{0,60}}?\b(?:tests?|check|e2e|integration)\b"
+_TEST_WORDS = ("test", "check", "e2e", "integration")
+_TASK_RUNNER = re.compile(
+    rf"\b({'|'.join(_FOLLOWED_TASK_FILES)})\b[^\n;&|]{{0,60}}?\b(?:{'|'.join(_TEST_WORDS)})s?\b"
 )
-_ENGINES = ("docker", "podman", "nerdctl", "docker-compose", "podman-compose")
-_COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
-_ENGINE_VALUED = ("-f", "--file", "-t", "--tag", "-p", "--project-name", "--profile", "--env-file")
+# The files in which a build tool may be told to start a script.
+_BUILD_FILES = {
+    **dict.fromkeys(("mvn", "mvnw"), ("pom.xml",)),
+    **dict.fromkeys(("gradle", "gradlew"), ("build.gradle", "build.gradle.kts")),
+    **dict.fromkeys(("cmake", "ctest"), ("CMakeLists.txt",)),
+    **dict.fromkeys(("bazel", "bazelisk"), ("BUILD", "BUILD.bazel")),
+    "meson": ("meson.build",),
+}
+_RUN_ANY_LANGUAGE = ("bazel", "bazelisk", "buck2", "pants", "plz")
+_RUN_THEIR_ARGUMENTS = frozenset(
+    "adb apptainer arch chroot firejail gdb incus kubectl lima limactl lxc multipass nsenter"
+    " parallel retry rootlesskit runuser script singularity srun ssh su systemd-run unshare"
+    " vagrant valgrind vng wine wsl".split()
+)
 _SCRIPT_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.(?:sh|bash)\b")
-_DOCKERFILE = re.compile(r"(?im)^\s*dockerfile: *[\"']?([\w./-]+)")
-_CONTEXT = re.compile(r"(?m)^\s*(?:build|context): *[\"']?([\w./-]+)")
+_BLOCK_COMMENT = re.compile(r'(?s)\n[ \t]*/\*.{0,5000}?\*/|(?:\A|:)\s*\n[ \t]*""".{0,5000}?"""')
 
 
 class Driver(NamedTuple):
@@ -55,8 +66,11 @@ class Driver(NamedTuple):
     text: str
     around: str = ""
     """Text that counts only if it names the suite itself."""
+    runs_any_language: bool = False
 
     def names(self, suite: Suite) -> bool:
+        if self.runs_any_language and suite.kind != "script":
+            return True
         return kinds.names(self.text, suite) or kinds.names_suite(self.around, suite)
 
 
@@ -85,35 +99,57 @@ def cut_short(step: Step, effects: Effects, tree: Tree) -> Driver:
 
 
 def _doubted(doubt: Doubt, step: Step, effects: Effects, tree: Tree) -> Driver:
+    file = doubt.trace[-1].file
+    is_inline = file == step.location.file
+    source = (step.run.text if step.run else "") if is_inline else tree.read(file) or ""
     commands = [each for each in effects.commands if each.trace == doubt.trace and each.argv]
-    text, around, folder = doubt.text, "", "."
+    reason, text, around, folder = display(doubt.reason), doubt.text, "", "."
+    if not text and not commands and not is_inline:
+        text = source  # such as a composite action that writes another and then uses it
     for command in (each for each in commands if not each.followed or not doubt.text):
         folder = command.path() or "."
-        if not is_known(command.program) or (command.args and not is_known(command.args[0])):
-            # The name may come from a list or a glob nearby.
-            file = doubt.trace[-1].file
-            is_own = step.run and file == step.location.file
-            around = step.run.text if step.run and is_own else tree.read(file) or ""
-        if command.program in _FOLLOWED_TASK_FILES and not all(map(is_known, command.args)):
-            text += "\n" + _nearest_text(tree, folder, _FOLLOWED_TASK_FILES[command.program])
-    return Driver(display(doubt.reason), doubt.trace, _with_scripts(text, folder, tree), around)
+        if not all(map(is_known, (command.program, *command.args[:1]))):
+            around = source  # the name may come from a list or a glob nearby
+        if names := _FOLLOWED_TASK_FILES.get(command.program):
+            tasks = _nearest_text(tree, folder, names) if _may_test(command) else ""
+            return Driver(reason, doubt.trace, f"{text}\n{tasks}", around)
+    return Driver(reason, doubt.trace, _with_scripts(text, folder, tree), around)
+
+
+def _may_test(command: Command) -> bool:
+    """Whether a task runner's unknown task, or its unknown folder, could be that of the tests."""
+    if command.path():
+        return not all(map(is_known, command.args[:1]))
+    return not is_known(command.cwd) and bool(_TASK_RUNNER.search(" ".join(command.argv)))
 
 
 def _unfollowed(command: Command, tree: Tree) -> Driver | None:
     """What the shell takes for an outside program, though it runs the repository's own tasks."""
     program, folder = command.program, command.path() or "."
-    if program in _ENGINES:
-        files = _container_files(command, tree)
-        if files is None:
-            return None
+    reason = f"what {display(program)} runs is not known"
+    runs_any = program in _RUN_ANY_LANGUAGE and not {"test", "coverage"}.isdisjoint(command.args)
+    if runs_any or program in _BUILD_FILES:
+        return Driver(reason, command.trace, "", tree.derive(_scripts_built, program), runs_any)
+    if (files := container_files(command, tree)) is not None:
         reason = f"what {program} runs in its container is not known"
         folder = parent(files[0]) if files else folder
     elif files := _program_files(command, folder, tree):
-        reason = f"what {program} runs from {files[0]} is not known"
-    else:
+        reason = display(f"what {program} runs from {files[0]} is not known")
+    elif program not in _RUN_THEIR_ARGUMENTS:
         return None
     texts = (" ".join(command.args), *(tree.read(file) or "" for file in files))
-    return Driver(display(reason), command.trace, _with_scripts("\n".join(texts), folder, tree))
+    return Driver(reason, command.trace, _with_scripts("\n".join(texts), folder, tree))
+
+
+def _scripts_built(tree: Tree, program: str) -> str:
+    """The lines of a build tool's files that name a shell script."""
+    names = _BUILD_FILES.get(program, ())
+    files = (file for file in tree.files if file.endswith(names) and basename(file) in names)
+    return "\n".join(_lines_with_scripts(tree.read(file) or "") for file in files)
+
+
+def _lines_with_scripts(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if ".sh" in line or ".bash" in line)
 
 
 def _program_files(command: Command, folder: str, tree: Tree) -> list[str]:
@@ -129,52 +165,27 @@ def _program_files(command: Command, folder: str, tree: Tree) -> list[str]:
     return [file for file in files if tree.is_file(file)]
 
 
-def _container_files(command: Command, tree: Tree) -> list[str] | None:
-    """The Dockerfiles and compose files that it uses. None if it runs nothing in a container."""
-    options = parse_options(command.args, _ENGINE_VALUED)
-    words, folder = options.operands, command.path() or "."
-    given = [file for name in options.all("-f", "--file") for file in _named(command, name, tree)]
-    if command.program.endswith("compose") or words[:1] == ("compose",):
-        if {"up", "run", "exec", "build"}.isdisjoint(words):
-            return None
-        given = given or [file for name in _COMPOSE_FILES if (file := tree.nearest(folder, name))]
-        return [*given, *(file for each in given for file in _built_by(each, tree))]
-    if "build" in words[:2]:
-        return given or _named(command, f"{words[-1]}/Dockerfile", tree)
-    return [] if {"run", "exec", "create"}.intersection(words[:2]) else None
-
-
-def _named(command: Command, name: str, tree: Tree) -> list[str]:
-    """The tracked files that an argument is, or could be."""
-    if path := command.path(name):
-        return [path] if tree.is_file(path) else []
-    ending = name.removeprefix("./").removeprefix(command.root + "/")
-    likely = (file for file in tree.files if "ockerfile" in file or "compose" in basename(file))
-    return [file for file in likely if could_be(ending, file) or could_be(ending, f"./{file}")]
-
-
-def _built_by(compose_file: str, tree: Tree) -> list[str]:
-    text = without_comments(tree.read(compose_file) or "")
-    contexts = {join(parent(compose_file), path) for path in _CONTEXT.findall(text)}
-    names = {"Dockerfile", *_DOCKERFILE.findall(text)}
-    paths = (join(context, name) for context in contexts if context for name in names)
-    return sorted(path for path in paths if path and tree.is_file(path))
-
-
 def _nearest_text(tree: Tree, folder: str, names: tuple[str, ...]) -> str:
     return tree.read(tree.nearest(folder, *names) or "") or ""
 
 
 def _with_scripts(text: str, folder: str, tree: Tree) -> str:
     """`text`, and that of the shell scripts and test tasks which it starts."""
-    code = without_comments(text)
-    texts = [with_names(text)]
-    for name in dict.fromkeys(_SCRIPT_NAME.findall(code) if "sh" in code else ()):
+    code, scripts, programs = tree.derive(_read_driver, text)
+    texts = [code]
+    for name in scripts:
         # A container has the tree in a folder of its own.
         parts = name.split("/")
         endings = ("/".join(parts[start:]) for start in range(len(parts)))
         paths = (join(start, ending) for ending in endings for start in (folder, "."))
         texts.append(next(filter(None, (tree.read(path) for path in paths if path)), ""))
-    for program in dict.fromkeys(_TEST_TASK.findall(code)):
-        texts.append(_nearest_text(tree, folder, _FOLLOWED_TASK_FILES[program]))
+    texts += (_nearest_text(tree, folder, _FOLLOWED_TASK_FILES[each]) for each in programs)
     return "\n".join(texts)
+
+
+def _read_driver(_tree: Tree, text: str) -> tuple[str, list[str], list[str]]:
+    """Its code, the scripts that it names, and the task runners that it asks to test."""
+    code = _BLOCK_COMMENT.sub("", "\n" + without_comments(with_names(text)))
+    lines = (line for line in code.split("\n") if any(map(line.__contains__, _TEST_WORDS)))
+    scripts = _SCRIPT_NAME.findall(_lines_with_scripts(code))
+    return code, sorted(set(scripts)), sorted(set(_TASK_RUNNER.findall("\n".join(lines))))

@@ -161,7 +161,7 @@ def _code_guards(code: str) -> Iterator[_Guard]:
         condition = _first_argument(code[found.end() : found.end() + 400])
         inverted = found[0] in ("skipUnless(", "runIf(")
         guards.append(_Guard(f"not {condition}" if inverted else condition, found.start()))
-    for found in _IF_GUARD.finditer(code):
+    for found in _skipping_ifs(code):
         between = code[found.end(1) + 1 : found.end()]
         if not re.search(r"\}|\b(?:if|else|elif|return|def|except)\b", between):
             condition = found[1].strip()
@@ -172,6 +172,13 @@ def _code_guards(code: str) -> Iterator[_Guard]:
         end = guard.offset + len(guard.condition)
         values = {found[1]: found[2] for found in assignments if found.start() < end}
         yield guard._replace(condition=_substituted(guard.condition, values))
+
+
+def _skipping_ifs(code: str) -> Iterator[re.Match[str]]:
+    """Most `if`s skip nothing, so only the lines just before a skip are searched."""
+    for skip in re.finditer(r"kip(?:f|Now|Test)?\(", code):
+        lines = code[max(skip.end() - 1000, 0) : skip.end()].split("\n")[-4:]
+        yield from _IF_GUARD.finditer(code, skip.end() - len("\n".join(lines)), skip.end())
 
 
 def _substituted(condition: str, values: dict[str, str]) -> str:

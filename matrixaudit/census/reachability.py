@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from matrixaudit.census.drivers import Driver, cut_short, drivers_of
 from matrixaudit.census.inventory import Choice, Inventory
+from matrixaudit.census.kinds import VARIABLES
 from matrixaudit.census.suite import Selection, Suite
+from matrixaudit.shell.command import Command
 from matrixaudit.simulation import Reach, Stage, StepVisit, Survey, Visit
 
 _SOUNDS_LIKE_TESTS = re.compile(r"(?i)test|(?<![a-z])(?:ci|e2e|build|integration)(?![a-z])")
@@ -40,15 +42,23 @@ class Reachability:
     @cached_property
     def routes(self) -> dict[Choice, Route]:
         routes: dict[Choice, Route] = {}
+        chosen: dict[object, list[tuple[Command, Route]]] = {}
         for visit in self.survey.visits:
             is_automatic = self.is_automatic(visit)
             for step in visit.steps:
-                for command in step.effects.commands:
-                    for choice in self.inventory.choices(command, step.env, visit.machine):
-                        route = routes.get(choice) or routes.setdefault(choice, Route(choice[0]))
-                        route.reaches.append(reach := Reach(visit, step, command))
-                        if is_automatic:
-                            route.automatic.append(reach)
+                commands, machine = step.effects.commands, visit.machine
+                # Legs that run a step alike share its commands.
+                key = id(commands), machine.os, machine.arch, *map(step.env.get, VARIABLES)
+                if key not in chosen:
+                    chosen[key] = [
+                        (command, routes.setdefault(choice, Route(choice.selection)))
+                        for command in commands
+                        for choice in self.inventory.choices(command, step.env, machine)
+                    ]
+                for command, route in chosen[key]:
+                    route.reaches.append(reach := Reach(visit, step, command))
+                    if is_automatic:
+                        route.automatic.append(reach)
         return routes
 
     def near(self, suite: Suite) -> list[Route]:
@@ -105,9 +115,9 @@ class Reachability:
     @cached_property
     def _automatic_drivers(self) -> list[Driver]:
         drivers = (each.driver for each in self.suspects if self.is_automatic(each.visit))
-        distinct: dict[tuple[str, str], Driver] = {}
+        distinct: dict[Driver, Driver] = {}
         for driver in drivers:
-            distinct.setdefault((driver.text, driver.around), driver)
+            distinct.setdefault(driver._replace(reason="", trace=()), driver)
         return list(distinct.values())
 
     @cached_property

@@ -85,7 +85,7 @@ class Verdicts:
         )
         reasons = [gap.words for gap in gaps]
         if doubt:
-            reasons.append(f"{_count(len(open_files), suite)} may not run: {doubt.reason}")
+            reasons.append(f"{_count(len(open_files), suite)} may not run in full: {doubt.reason}")
         status: Status = "partial" if reasons else "covered"
         return Verdict(suite, status, "; ".join(reasons), False, unreached, gaps, needs)
 

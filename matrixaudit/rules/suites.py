@@ -12,7 +12,7 @@ from matrixaudit.rules.wording import ids, listed
 from matrixaudit.simulation import Reach
 from matrixaudit.unknown import display
 
-_MOST_FINDINGS = 5
+_MOST_FINDINGS = 4
 """Of one sort and one kind of suite. Any more likely share a cause, such as a build tag."""
 _DECLARE = "or give the reason as `skip` under `suites.describe` in the configuration"
 _REMEDIES = {

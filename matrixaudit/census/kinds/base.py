@@ -55,7 +55,7 @@ def is_match_nothing(selector: str) -> bool:
 @lru_cache(maxsize=512)
 def without_comments(text: str) -> str:
     """`text` less its `#` and `//` comments, with every line where it was."""
-    return re.sub(r"(?m)(?:^|(?<=\s))(?:#|//).*", "", text)
+    return re.sub(r"#(?<!\S#).*|/(?<!\S/)/.*", "", text)
 
 
 def basename(path: str) -> str:
@@ -122,8 +122,10 @@ def undecided(command: Command, files: Iterable[str], reason: str = "") -> Selec
 
 
 def some_of(files: Iterable[str], label: str) -> Selection:
-    """A selection by a filter that is not evaluated: some tests of each file run, some do not."""
-    return Selection(filtered=(Filtered(frozenset(files), display(label), _some),))
+    """A selection by a filter that is not evaluated: some tests of each file run, or all do."""
+    part = Filtered(frozenset(files), display(label), _some)
+    reason = f"the filter `{part.label}` is not evaluated"
+    return Selection(filtered=(part,), possible=part.files, reason=reason)
 
 
 def _some(_file: str) -> Sequence[bool]:

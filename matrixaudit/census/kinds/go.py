@@ -39,6 +39,7 @@ _VALUED = frozenset(f"-{name}" for name in _VALUED_NAMES.split())
 _GINKGO_VALUED = (_VALUED | {f"-{name}" for name in _GINKGO_NAMES.split()}) - {"-p", "-trace"}
 _GINKGO_CHORES = ("build", "bootstrap", "generate", "help", "labels", "outline", "version")
 _TEST = re.compile(r"\nfunc ((?:Test|Example|Fuzz)(?![a-z])\w*) *\(")
+_WITHOUT_LABELS = re.compile(r"![\w-]+(?: *&& *![\w-]+)*")
 _SELECTOR_TOKEN = re.compile(r"\\.|\[[^\]]*\]|.", re.DOTALL)
 
 
@@ -127,9 +128,15 @@ def _select_ginkgo(command: Command, tree: Tree, platform: Platform) -> Selectio
     built = _built(command, options, patterns, tree, platform)
     skipped = [word for value in options.all("-skip-package") for word in value.split(",") if word]
     files = frozenset(f for f in built.whole if not any(word in parent(f) for word in skipped))
-    if label := options.last("-focus", "-skip", "-label-filter", "-focus-file"):
-        return combine(some_of(files, label), built._replace(whole=frozenset()))
-    return built._replace(whole=files)
+    label = options.last("-focus", "-skip", "-focus-file") or ""
+    labels = options.last("-label-filter") or ""
+    if not label + labels:
+        return built._replace(whole=files)
+    # Ginkgo filters only its own specs, and `!slow` only those that have a label.
+    sign = "Label" if not label and _WITHOUT_LABELS.fullmatch(labels) else "ginkgo"
+    filtered = {parent(file) for file in files if sign in (tree.read(file) or "")}
+    some = frozenset(file for file in files if parent(file) in filtered)
+    return combine(some_of(some, label or labels), built._replace(whole=files - some))
 
 
 def _built(

@@ -109,4 +109,4 @@ def _build_root(tree: Tree, folder: str) -> str:
     return parent(settings) if settings else folder
 
 
-KIND = Kind("gradle", find, select, r"\bgradlew?\b")
+KIND = Kind("gradle", find, select, r"(?<![\w.])gradlew?(?![\w/-]|\.(?!bat))")

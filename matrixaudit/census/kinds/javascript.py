@@ -46,6 +46,7 @@ _BY_CHANGE = (
     "--only-changed",
 )
 _DRIVERS = ("nx", "turbo", "lerna", "rush", "moon", "ng", "bun", "deno", "vp", "craco")
+_JEST_WRAPPERS = ("react-scripts", "react-app-rewired", "rescripts")
 _JEST_STEMS = ("jest.config", "package")
 _VITEST_STEMS = ("vitest.config", "vite.config")
 _MOCHA_UNREAD = (".mocharc.yml", ".mocharc.yaml", ".mocharc.jsonc", "test/mocha.opts")
@@ -211,6 +212,8 @@ def _mocha(run: _Run) -> Selection:
     in_package = "mocha.spec" in run.tree.derive(read_settings, child(run.cwd, "package.json"))
     unread = elsewhere or in_package or _is_code(settings, "spec") or not files
     others = run.unsure(run.below(run.cwd) if unread else [], path or "Mocha's configuration")
+    if not files and run.options.operands:
+        others = others._replace(reason="it runs tests that are built first")
     return combine(Selection(frozenset(files)), others)
 
 
@@ -228,12 +231,9 @@ def _node(run: _Run) -> Selection:
 def _arguments(runner: str, command: Command) -> Sequence[str] | None:
     """The arguments that `command` gives to `runner`, or None if it is another program."""
     if runner == "node":
-        return (
-            command.args
-            if command.program in ("node", "tsx") and "--test" in command.args
-            else None
-        )
-    if runner == "jest" and command.program == "react-scripts" and command.args[:1] == ("test",):
+        is_node = command.program in ("node", "tsx") and "--test" in command.args
+        return command.args if is_node or command.program == "borp" else None
+    if runner == "jest" and command.program in _JEST_WRAPPERS and command.args[:1] == ("test",):
         return command.args[1:]
     return command.args if command.program.lstrip("_") == runner else None
 
@@ -278,12 +278,22 @@ def _select(
 def _select_indirectly(runner: str, command: Command, tree: Tree) -> Selection:
     if runner == "node" and command.script in tree.derive(files_by_runner).get(runner, ()):
         return Selection(frozenset([command.script or ""]))
-    if command.program not in _DRIVERS or command.followed:
+    if command.followed or not (command.program in _DRIVERS or _is_toolkit(command, tree)):
         return NOTHING
     if not any(re.search(r"test|e2e|\bci\b", word) or not is_known(word) for word in command.args):
         return NOTHING
     files = might_name(command, ".", tree.derive(files_by_runner).get(runner, ()))
     return undecided(command, files, f"{command.program} chooses which tests run")
+
+
+def _is_toolkit(command: Command, tree: Tree) -> bool:
+    """Whether it is the `test` command of some dependency, such as `vue-cli-service test:unit`."""
+    if not command.args or not re.fullmatch(r"test(?::.*)?", command.args[0]):
+        return False
+    manifest = tree.nearest(command.path() or ".", "package.json") or ""
+    text = (tree.read(manifest) or "").replace('"@', '"').replace("/", "-")
+    is_dependency = f'"{command.program}":' in text
+    return is_dependency and command.program not in ("playwright", *_JEST_WRAPPERS)
 
 
 _PACKAGE_SCRIPT = r"""|\b(?:npm|pnpm|yarn)\b[^\n]{0,40}?["'\s]test\b"""

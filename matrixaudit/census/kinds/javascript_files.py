@@ -46,7 +46,7 @@ def files_by_runner(tree: Tree, _: str) -> dict[str, list[str]]:
         for file in files:
             if suffix := _SUFFIXED.search(file):
                 style = suffix[1]
-            elif _IN_TEST_FOLDER.search(file) and _DECLARES_TEST.search(tree.read(file) or ""):
+            elif _may_be_test(file, tree) and _DECLARES_TEST.search(tree.read(file) or ""):
                 style = ""
             else:
                 continue
@@ -56,6 +56,13 @@ def files_by_runner(tree: Tree, _: str) -> dict[str, list[str]]:
             if (runner := runners[style]) and (style or runner in ("jest", "mocha", "node")):
                 found.setdefault(runner, []).append(file)
     return found
+
+
+def _may_be_test(file: str, tree: Tree) -> bool:
+    if _IN_TEST_FOLDER.search(file):
+        return True
+    is_below = "/test/" in f"/{file}" and not file.endswith(".d.ts")
+    return is_below and tree.derive(_runner_around, parent(file)) == "mocha"
 
 
 def config_in(folder: str, stems: tuple[str, ...], tree: Tree) -> str | None:

@@ -174,6 +174,8 @@ def _select_target(
         return Selection(_in_module(name, tree))
     if path is None:
         return NOTHING
+    if tree.is_file(path) and not path.endswith(".py") and tree.read(path) is None:
+        return undecided(command, tree.derive(_test_files), f"{path} links to another folder")
     files = frozenset([path] if tree.is_file(path) else _collect(path, config, tree))
     ignored = [
         path for word in options.all("--ignore", "--deselect") if (path := command.path(word))
@@ -262,6 +264,6 @@ def _select_dotted(command: Command, name: str, tree: Tree) -> Selection:
     return undecided(command, _in_module(name, tree), f"unittest loads {name} by import")
 
 
-KIND = Kind(
-    "pytest", find, select, r"\b(?:py\.?test|unittest|nosetests|tox|nox)\b", ("PYTEST_ADDOPTS",)
-)
+# Not a plug-in, a cache or a configuration file: `pytest-cov`, `.tox`, `tox.ini`.
+_RUNNER = r"(?<![\w.])(?:py\.?test|unittest|nosetests|tox|nox)(?![\w-]|\.(?:ini|toml|mock))"
+KIND = Kind("pytest", find, select, _RUNNER, ("PYTEST_ADDOPTS",))

@@ -82,8 +82,9 @@ def is_named(suite: Suite, code: str) -> bool:
 
 @lru_cache(maxsize=512)
 def _globs(code: str) -> set[str]:
+    """With less than three letters before it, a `*` is more likely a regular expression's."""
     words = re.findall(r"[\w./*-]+", code) if "*" in code else []
-    return {word.lstrip("./") for word in words if "*" in word and re.search(r"\w.*\*", word)}
+    return {word.lstrip("./") for word in words if "*" in word and re.search(r"\w{3}.*\*", word)}
 
 
 def _select_bats(command: Command, tree: Tree) -> Selection:
@@ -159,6 +160,8 @@ def _tests_for_itself(code: str, *, named: bool, whole_system: bool) -> bool:
     checks = _OWN_CHECK.search(code) is not None
     lines = [line for line in code.split("\n") if not _INERT.match(line)]
     commands = "\n".join(line for line in lines if not line.lstrip().startswith("echo "))
+    if not commands:
+        return False
     if _RUNNER.search(commands):
         return whole_system and checks and len(lines) > _MAX_WRAPPER_LINES
     if whole_system and named:

@@ -27,6 +27,7 @@ _MODELS = {
     "mise": "wrappers:mise",
     "nix": "wrappers:nix",
     "nix-shell": "wrappers:nix_shell",
+    "node": "node.runners:node",
     "npm": "node.managers:npm",
     "npm-run-all": "node.runners:run_all",
     "npx": "node.managers:npx",

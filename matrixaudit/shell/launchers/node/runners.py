@@ -1,7 +1,8 @@
-"""Programs that run several scripts of one package."""
+"""Programs that run several scripts of one package, or a tool that it installs."""
 
 import re
 import shlex
+from itertools import dropwhile
 
 from matrixaudit.patterns import path_glob, shell_glob
 from matrixaudit.shell.command import Command, Launch
@@ -19,6 +20,7 @@ _CONCURRENTLY_VALUED = names(
     " -m --max-processes -t --timestamp-format --restart-tries --restart-after --hide"
     " --kill-signal --default-input-target --teardown"
 )
+_INSTALLED_TOOL = re.compile(r"node_modules/(?:\.bin/([\w-]+)$|([\w-]+)/(?:bin/|\2\.))")
 _ADDRESS = re.compile(r"[\d:]|(?:https?(?:-\w+)?|tcp|file|socket|localhost):")
 
 
@@ -74,3 +76,10 @@ def start_server_and_test(command: Command, tree: Tree) -> list[Launch] | None:
     if test in package.scripts:
         return script_launches(command, tree, [package], (test,))
     return [Launch(test)]
+
+
+def node(command: Command, tree: Tree) -> list[Launch] | None:
+    """`node --flag node_modules/jest/bin/jest.js` is the way to give a tool flags of Node's own."""
+    words = tuple(dropwhile(lambda word: word.startswith("-"), command.args))
+    tool = _INSTALLED_TOOL.search(words[0]) if words else None
+    return [Launch((tool[1] or tool[2], *words[1:]))] if tool else None
