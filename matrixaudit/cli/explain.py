@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from matrixaudit.cli.common import emit
-from matrixaudit.cli.rule_ids import RULE_ID
+from matrixaudit.cli.rule_ids import rule_argument
 from matrixaudit.output.terminal import styled
 from matrixaudit.rules import RULES, manual
 
@@ -13,7 +13,7 @@ _DIFF_STYLES = {"-": "red", "+": "green"}
 
 
 @click.command("explain")
-@click.argument("rule", type=RULE_ID, required=False)
+@rule_argument(required=False)
 def command(rule: str | None) -> None:
     """Print a rule's trap, an example and its repair, or list the rules.
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from matrixaudit.errors import AuditError
 from matrixaudit.findings import Finding
 from matrixaudit.fixes.editing import Draft
 from matrixaudit.gating import Loss
@@ -10,7 +11,7 @@ from matrixaudit.rules import Analysis
 from matrixaudit.tree import FolderTree, Tree
 
 
-class UnsafeError(Exception):
+class UnsafeError(AuditError):
     """The usual repair would do harm here. The message says what harm."""
 
 

@@ -42,13 +42,13 @@ class Project:
         (withheld,) = plan.withheld
         return withheld.reason
 
-    def run(self, command, *args):
-        return CliRunner().invoke(
-            matrixaudit, [command, str(self.root), "--offline", *args], catch_exceptions=False
-        )
+    def run(self, *args):
+        return CliRunner().invoke(matrixaudit, [*args, "--offline"], catch_exceptions=False)
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     monkeypatch.delenv("GITHUB_EVENT_PATH", raising=False)
-    return Project(tmp_path / "project")
+    project = Project(tmp_path / "project")
+    monkeypatch.chdir(project.root)
+    return project

@@ -1,0 +1,75 @@
+"""`matrixaudit init`."""
+
+import re
+from pathlib import Path
+
+import click
+
+from matrixaudit import audit
+from matrixaudit.audit.opening import within_limits
+from matrixaudit.cli.common import audit_options, path_argument
+from matrixaudit.output.terminal import plain
+from matrixaudit.workflows import WORKFLOW_FOLDER
+
+_ACTION = re.compile(r"\./[\w./-]*|[\w.-]+/[\w./-]+@[\w./+-]+")
+
+
+@click.command("init")
+@path_argument
+@click.option(
+    "--workflow",
+    "workflows",
+    type=click.Choice(["check", "comment", "report"]),
+    multiple=True,
+    help="Also write the workflow that runs this command. Repeats.",
+)
+@click.option(
+    "--action",
+    metavar="OWNER/NAME@REF",
+    help="Where workflows find the action, or ./FOLDER. It has no published address, so without"
+    " this they hold a placeholder.",
+)
+@audit_options
+@within_limits()
+def command(
+    path: Path, workflows: tuple[str, ...], action: str | None, options: audit.Options
+) -> None:
+    """Write a first configuration and, on request, workflows. Nothing is overwritten.
+
+    \b
+    Examples:
+      matrixaudit init
+      matrixaudit init --protection ruleset.json
+      matrixaudit init --workflow check --workflow report --action my-org/matrixaudit@main
+    """
+    from matrixaudit.fixes import starting
+
+    if action is not None and not _ACTION.fullmatch(action):
+        raise click.BadParameter("write it as OWNER/NAME@REF or ./FOLDER", param_hint="--action")
+    analysis, target = audit.open_repository(path, options)
+    if target.commit:
+        raise click.UsageError("init writes to a work tree, not a commit")
+    if analysis.config.document:
+        _say(f"Kept {analysis.config.file}, which exists.")
+    else:
+        text = starting.first_configuration(analysis, merge_queue=target.merge_queue)
+        is_new = _write(target.root, analysis.config.file, text)
+        if is_new and not analysis.gating.requirements:
+            _say("No required checks were found: list them there, from the names that it offers.")
+    for name in dict.fromkeys(workflows):
+        text = starting.first_workflow(name, action, target.branch)
+        if _write(target.root, f"{WORKFLOW_FOLDER}/matrixaudit-{name}.yml", text) and not action:
+            _say("  It cannot run until you replace the placeholder after its last `uses`.")
+    _say("Next: matrixaudit check")
+
+
+def _write(root: Path, file: str, text: str) -> bool:
+    from matrixaudit.fixes import create
+
+    is_new = create(root, file, text)
+    _say(f"Wrote {file}." if is_new else f"Kept {file}, which exists.")
+    return is_new
+
+
+def _say(text: str) -> None:
+    click.echo(plain(text), err=True)

@@ -1,0 +1,22 @@
+name: matrixaudit comment
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write # to keep the comment
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  matrixaudit-comment:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: <action>
+        with:
+          command: comment

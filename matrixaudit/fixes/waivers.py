@@ -1,0 +1,90 @@
+"""Adds waivers to the configuration."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
+
+from matrixaudit.audit import Opened, report_on
+from matrixaudit.audit.fingerprints import ABOUT_NAMES
+from matrixaudit.audit.shares import shares_of
+from matrixaudit.config import load_config
+from matrixaudit.config.settings import VERSION
+from matrixaudit.errors import AuditError
+from matrixaudit.findings import Finding
+from matrixaudit.fixes.candidates import raw_text
+from matrixaudit.fixes.editing import Draft
+from matrixaudit.fixes.editing.layout import BOM, Layout
+from matrixaudit.fixes.editing.spelling import Data
+from matrixaudit.fixes.files import Change
+from matrixaudit.rules import Analysis
+from matrixaudit.tree import MemoryTree
+
+_MOST_JOBS = 3
+"""That get a waiver each. With more, the waiver is for their file."""
+
+
+class Waiving(NamedTuple):
+    change: Change
+    waived: tuple[Finding, ...]
+    """All that it sets aside, which includes other findings of the rule in the same job or file."""
+
+
+def plan_waivers(
+    opened: Opened, findings: Sequence[Finding], reason: str, expires: date | None
+) -> Waiving:
+    """Nothing is written. Raises `AuditError` unless an audit shows that they take effect."""
+    analysis = opened.analysis
+    file = analysis.config.file
+    before = raw_text(analysis.tree, file) if analysis.config.document else ""
+    draft = Draft(before if _has_settings(analysis) else _versioned(before), file)
+    scopes = ((each.rule, scope) for each in findings for scope in _scopes(each, analysis))
+    for rule, scope in dict.fromkeys(scopes):
+        waiver: dict[str, Data] = {"rule": rule, **dict(scope), "reason": reason}
+        _append(draft, {**waiver, "expires": str(expires)} if expires else waiver)
+    tree = MemoryTree({file: draft.text}, analysis.tree)
+    edited = replace(analysis, tree=tree, config=load_config(tree))
+    own = {
+        edited.config.locate("waivers", index)
+        for index in range(len(analysis.config.waivers), len(edited.config.waivers))
+    }
+    report = report_on(opened._replace(analysis=edited))
+    waived = tuple(each.finding for each in report.waived if each.location in own)
+    for finding in findings:
+        if finding.fingerprint not in {each.fingerprint for each in waived}:
+            raise AuditError(f"no waiver can set aside {finding.location}; {finding.help}")
+    return Waiving(Change(file, before, draft.text), waived)
+
+
+def _has_settings(analysis: Analysis) -> bool:
+    document = analysis.config.document
+    return document is not None and document.value is not None
+
+
+def _versioned(comments: str) -> str:
+    newline = Layout(comments).newline(0)
+    is_open = comments.removeprefix(BOM)[-1:] not in ("", "\n")
+    return f"{comments}{newline * is_open}version: {VERSION}{newline}"
+
+
+def _scopes(finding: Finding, analysis: Analysis) -> Iterator[tuple[tuple[str, str], ...]]:
+    """The keys of each waiver: as narrow as they can be, and free of what is likely to move."""
+    file = ("file", finding.location.file)
+    shares = shares_of(finding, analysis)
+    jobs = dict.fromkeys(job.ids[0] for share in shares for job in share.jobs)
+    if finding.suites:
+        yield from ((("suite", suite),) for suite in finding.suites)
+    elif finding.rule in ABOUT_NAMES:
+        yield from ((("context", name),) for name in finding.contexts)
+    elif 0 < len(jobs) <= _MOST_JOBS:
+        yield from ((file, ("job", job)) for job in jobs)
+    else:
+        yield (file,)
+
+
+def _append(draft: Draft, waiver: Data) -> None:
+    keys = list(draft.node(()).mapping)
+    if "waivers" in keys:
+        draft.add(("waivers",), waiver)
+    else:
+        draft.put((), "waivers", [waiver], after=keys[-1] if keys else None)
