@@ -63,6 +63,13 @@ class Loss(NamedTuple):
     def is_grave(self) -> bool:
         return self.is_certain and not self.situation.is_unusual
 
+    @property
+    def origin(self) -> object:
+        """What tells one cause from another. An opt-out repeated on many jobs is one choice."""
+        cause = self.cause
+        is_choice = cause.kind is Kind.CONDITION and self.situation.is_unusual
+        return (cause.node.file, cause.node.text) if is_choice else cause.location
+
 
 class LossFinder:
     """Looks at pull requests or, with `in_queue`, at what only the merge queue loses."""
@@ -85,20 +92,21 @@ class LossFinder:
 
     def losses(self) -> Iterator[Loss]:
         """One for each cause, unless no one witness loses all of its names."""
-        pending = sorted(self._best.items(), key=lambda item: not item[1].is_grave)
+        pending = [(name, loss) for (_, name), loss in self._best.items()]
+        pending.sort(key=lambda item: (not item[1].is_grave, item[1].cause.location))
         while pending:
-            (location, _), first = pending[0]
+            first = pending[0][1]
             joined = {
                 name: loss
-                for (place, name), loss in pending
-                if place == location
+                for name, loss in pending
+                if loss.origin == first.origin
                 and (loss is first or self._simulator.always(self._loses([name]), first.situation))
             }
             sites = dict.fromkeys(site for loss in joined.values() for site in loss.sites)
             names = tuple(name for name in self._carriers if name in joined)
             yield first._replace(names=names, sites=tuple(sites))
             pending = [
-                item for item in pending if item[0][0] != location or item[0][1] not in joined
+                (n, loss) for n, loss in pending if loss.origin != first.origin or n not in joined
             ]
 
     def _search(self, sites: tuple[Site, ...], names: list[str]) -> None:
@@ -159,7 +167,7 @@ def _cause(
             if cause is None:
                 return None
             causes.append(cause)
-    return max(causes, key=lambda cause: cause.kind)
+    return max(causes, key=lambda cause: (cause.kind, len(cause.site.workflow.jobs)))
 
 
 def cause_in(run: Run, site: Site) -> Cause | None:

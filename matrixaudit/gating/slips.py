@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from matrixaudit.findings import Unresolved
-from matrixaudit.gating.reports import state_of
+from matrixaudit.gating.reports import jobs_in, state_of
 from matrixaudit.simulation import (
     HEAD_COMMIT,
     Confirmed,
@@ -27,6 +27,8 @@ class Slip(NamedTuple):
     names: tuple[str, ...]
     situation: Situation
     is_certain: bool
+    is_skipped: bool
+    """Whether the first of the gates passes by being skipped."""
 
 
 class SlipFinder:
@@ -89,7 +91,15 @@ class SlipFinder:
             if best and best.is_certain:
                 break
         if best:
-            return Slip(fault, tuple(dict.fromkeys(waiting.values())), tuple(waiting), *best)
+            gates = tuple(dict.fromkeys(waiting.values()))
+            is_skipped = self._simulator.always(
+                lambda scenario: (
+                    not any(job.runs for job in jobs_in(scenario, HEAD_COMMIT, gates[0]))
+                ),
+                best.situation,
+                [fault],
+            )
+            return Slip(fault, gates, tuple(waiting), *best, is_skipped)
         for gate in waiting.values() if search.gave_up else ():
             reason = f"too many scenarios to tell whether '{gate.job.id}' catches every failure"
             self.unresolved[Unresolved.at(gate.job.location, reason)] = None

@@ -1,8 +1,9 @@
 """With one required name on two jobs, the faster of them can let the merge through."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from matrixaudit.findings import Finding, Severity
+from matrixaudit.findings import Finding, Severity, Witness
 from matrixaudit.gating.reports import jobs_in
 from matrixaudit.rules.analysis import Analysis
 from matrixaudit.rules.registry import rule
@@ -17,32 +18,31 @@ def context_duplicate(analysis: Analysis) -> Iterator[Finding]:
     for name in gating.carriers:
         if len(sites := gating.producers.of(name)) > 1:
             groups.setdefault(tuple(sites), []).append(name)
+    clashes: dict[tuple[Site, Site, Witness], list[str]] = {}
     for group, names in groups.items():
-        yield from _duplicates(analysis, group, names)
-
-
-def _duplicates(analysis: Analysis, sites: Sequence[Site], names: list[str]) -> Iterator[Finding]:
-    def twice(scenario: Scenario) -> dict[str, list[Site]]:
-        reporters: dict[str, list[Site]] = {name: [] for name in names}
-        for site in sites:
-            jobs = jobs_in(scenario, HEAD_COMMIT, site)
-            for name in {name.text for job in jobs for name in job.names} & set(names):
-                reporters[name].append(site)
-        return {name: each for name, each in reporters.items() if len(each) > 1}
-
-    if found := analysis.simulator.search(twice, pairs=True).first():
-        facts, reporters = found
-        first, second, *_ = both = next(iter(reporters.values()))
-        job = second.job
+        if found := analysis.simulator.search(partial(_doubled, group, names), pairs=True).first():
+            facts, reporters = found
+            for name, (first, second, *_) in reporters.items():
+                clashes.setdefault((first, second, Situation.of(facts).witness()), []).append(name)
+    for (first, second, witness), names in clashes.items():
         yield Finding(
             severity=Severity.WARN,
-            message=f"{required_checks(list(reporters))} reported by two jobs at once",
+            message=f"{required_checks(names)} reported by two jobs at once",
             help="give each job a name of its own, or let one job decide what to skip",
-            location=job.name.location if job.name else job.location,
+            location=second.job.name.location if second.job.name else second.job.location,
             label=f"also the name of '{first.job.id}' at {first.job.location}",
-            details=(("names", listed(reporters)),) if len(reporters) > 1 else (),
+            details=(("names", listed(names)),) if len(names) > 1 else (),
             workflow=second.workflow.file,
-            jobs=ids(both),
-            contexts=tuple(reporters),
-            witness=Situation.of(facts).witness(),
+            jobs=ids([first, second]),
+            contexts=tuple(names),
+            witness=witness,
         )
+
+
+def _doubled(sites: Sequence[Site], names: list[str], scenario: Scenario) -> dict[str, list[Site]]:
+    reporters: dict[str, list[Site]] = {name: [] for name in names}
+    for site in sites:
+        jobs = jobs_in(scenario, HEAD_COMMIT, site)
+        for name in {name.text for job in jobs for name in job.names} & set(names):
+            reporters[name].append(site)
+    return {name: each for name, each in reporters.items() if len(each) > 1}

@@ -83,7 +83,7 @@ def _finding(slips: list[Slip], is_grave: bool) -> Finding:
     gate, culprit, result = first.gates[0], first.fault.site, first.fault.result
     # The job that waits may be a caller of the one that is required.
     gate = next((each for each in gate.chain if culprit in each.upstream), gate)
-    label, advice = _explain(gate, culprit, result)
+    label, advice = _explain(gate, first)
     jobs = [slip.fault.site.job.id for slip in slips]
     who = f"'{jobs[0]}'" if len(jobs) == 1 else f"any of {len(jobs)} jobs"
     checks = f"check '{first.names[0]}' passes" if len(first.names) == 1 else "checks all pass"
@@ -104,11 +104,15 @@ def _finding(slips: list[Slip], is_grave: bool) -> Finding:
     )
 
 
-def _explain(gate: Site, culprit: Site, result: str) -> tuple[str, str]:
+def _explain(gate: Site, slip: Slip) -> tuple[str, str]:
+    culprit, result, _ = slip.fault
     test = "a step that fails unless each needed job's result is `success` or an intended `skipped`"
     if gate.heeds_needs:
         advice = f"require '{culprit.job.id}' too, or add `if: always()` and {test}"
         return "is skipped then, and a skipped check passes", advice
+    if slip.is_skipped:
+        advice = f"make its `if` just `always()`, and add {test}"
+        return "its `if` is false then, and a skipped check passes", advice
     if not set(gate.needs) & set(culprit.chain):
         advice = f"add '{culprit.job.id}' to `needs`, and test its result"
         return "sees only the jobs that the failure skips", advice

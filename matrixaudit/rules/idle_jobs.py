@@ -1,6 +1,6 @@
 """Jobs that do not run when their own `if` suggests that they do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from matrixaudit.expressions import Expression
 from matrixaudit.findings import Finding, Severity
@@ -12,6 +12,7 @@ from matrixaudit.simulation import (
     ANY_SCENARIO,
     GUESSES,
     HEAD_COMMIT,
+    Facts,
     JobRun,
     Mode,
     Premises,
@@ -43,36 +44,41 @@ def _detectors(site: Site, condition: Condition) -> list[Site]:
 
 
 def _starved(analysis: Analysis, site: Site, condition: Condition) -> Iterator[Finding]:
-    def selected(scenario: Scenario) -> JobRun | None:
-        for job in jobs_in(scenario, HEAD_COMMIT, site):
-            asked = scenario.facts.file_questions
-            is_chosen = job.is_selected and scenario.facts.file_questions > asked
-            if is_chosen and all(job.run.job(each).runs for each in _detectors(site, condition)):
-                _ = job.blocker  # so that its facts are part of this scenario
-                return job
-        return None
+    detectors = _detectors(site, condition)
 
-    can_run, starved = False, None
-    for facts, job in analysis.simulator.search(selected, _BY_FILES, budget=80, pairs=True):
-        if job and not facts.has_guesses:
-            can_run |= job.blocker is None
-            if starved is None and job.blocker and job.blocker.result == "skipped":
-                starved = Situation.of(facts), job.blocker.site.job
-        # A job that no change alone lets run waits for a label or an event, on purpose.
-        if can_run and starved:
-            situation, blocker = starved
-            yield Finding(
-                severity=Severity.WARN,
-                message=f"'{site.job.id}' is selected but skipped, because '{blocker.id}' is",
-                help=f"run '{blocker.id}' for these changes too,"
-                " or start the `if` with `!failure() && !cancelled() &&`",
-                location=condition.node.location,
-                label="is true, yet the job does not run",
-                workflow=site.workflow.file,
-                jobs=ids([site]),
-                witness=situation.witness(),
+    def first(
+        holds: Callable[[JobRun], object], *, pairs: bool = False
+    ) -> tuple[Facts, JobRun] | None:
+        def job_where(scenario: Scenario) -> JobRun | None:
+            jobs = jobs_in(scenario, HEAD_COMMIT, site)
+            return next(
+                (j for j in jobs if holds(j) and all(j.run.job(d).runs for d in detectors)), None
             )
-            return
+
+        search = analysis.simulator.search(job_where, _BY_FILES, budget=100, pairs=pairs)
+        return next(((facts, job) for facts, job in search if job and not facts.has_guesses), None)
+
+    # A job that every change selects is not chosen by one, and a job that no change lets run
+    # waits for a label or an event on purpose.
+    starved = first(lambda job: job.is_selected and job.blocker and job.blocker.result == "skipped")
+    if (
+        starved
+        and first(lambda job: not job.is_selected)
+        and first(lambda job: job.runs, pairs=True)
+    ):
+        facts, job = starved
+        blocker = (job.blocker or job).site.job
+        yield Finding(
+            severity=Severity.WARN,
+            message=f"'{site.job.id}' is selected but skipped, because '{blocker.id}' is",
+            help=f"run '{blocker.id}' for these changes too,"
+            " or start the `if` with `!failure() && !cancelled() &&`",
+            location=condition.node.location,
+            label="is true, yet the job does not run",
+            workflow=site.workflow.file,
+            jobs=ids([site]),
+            witness=Situation.of(facts).witness(),
+        )
 
 
 @rule("job-unreachable", "A condition that no trigger can make true")

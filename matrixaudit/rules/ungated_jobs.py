@@ -46,6 +46,12 @@ def _could_wait(gate: Site, site: Site) -> bool:
     return beside is not None and site.workflow is gate.workflow and gate not in beside.ancestors
 
 
+def _only_serves(site: Site) -> bool:
+    """Whether the job only reports on other jobs, or only tells them what to do."""
+    reports = bool(site.gate.deciding) and not site.heeds_needs
+    return site.job.matrix is None and (reports or bool(site.job.outputs and site.dependents))
+
+
 def _finding(
     site: Site, visits: list[Visit], gate: Site | None, *, has_required_legs: bool
 ) -> Finding:
@@ -61,13 +67,7 @@ def _finding(
     elif gate:
         message = f"the aggregate check '{gate.job.id}' leaves out '{job.id}'"
         advice = f"add '{job.id}' to the `needs` of '{gate.job.id}'"
-    # A job that reports on others, or whose failure is tolerated, is not meant to block.
-    is_advisory = all(visit.is_tolerated for visit in visits) or (
-        bool(site.needs)
-        and not site.heeds_needs
-        and not has_required_legs
-        and bool(site.gate.deciding)
-    )
+    is_advisory = all(visit.is_tolerated for visit in visits) or _only_serves(site)
     return Finding(
         severity=Severity.WARN
         if (has_required_legs or gate) and not is_advisory
