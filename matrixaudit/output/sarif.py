@@ -9,7 +9,7 @@ from matrixaudit.audit import Report, Waived
 from matrixaudit.findings import Finding, Location, Severity
 from matrixaudit.output.terminal import plain
 from matrixaudit.output.view import details, excuse
-from matrixaudit.rules import RULES, Rule
+from matrixaudit.rules import RULES, Rule, manual
 from matrixaudit.version import __version__
 
 _SCHEMA = (
@@ -46,7 +46,11 @@ def _rule(rule: Rule) -> dict[str, Any]:
         "id": rule.id,
         "shortDescription": _message(rule.summary),
         "fullDescription": _message(f"{rule.summary}."),
-        "help": _message(f"`matrixaudit explain {rule.id}` shows an example and its repair."),
+        "help": {
+            "text": f"`matrixaudit explain {rule.id}` shows an example and its repair.",
+            "markdown": manual.entry(rule.id),
+        },
+        "defaultConfiguration": {"level": _LEVELS[Severity(manual.usual_severity(rule.id))]},
         "properties": {"tags": ["github-actions"]},
     }
 

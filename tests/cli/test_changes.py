@@ -1,0 +1,229 @@
+"""`--base` and `--baseline`."""
+
+import json
+
+import pytest
+
+from tests.support.repository import CI, CONFIG, FILTERED, job, pick, required, workflow
+
+OTHER = ".github/workflows/other.yml"
+
+
+def slow(name="Slow"):
+    return [f"- name: {name}", "  run: make", "  timeout-minutes: 9"]
+
+
+def bare(ids):
+    return workflow(*(job(each, limit=0) for each in ids))
+
+
+def legs(values):
+    return workflow(job("t", f"strategy: {{matrix: {{n: {values}}}}}"), on=FILTERED)
+
+
+def suites(*names):
+    return {f"tests/{name}/test_it.py": "def test_it(): pass\n" for name in names}
+
+
+@pytest.fixture(params=["base", "baseline"])
+def change(request, repo):
+    """The states of the findings after a change, and the rules of those that it fixes."""
+
+    def compare(before, after, *args):
+        repo.commit(before)
+        against = "--base", "HEAD"
+        if request.param == "baseline":
+            against = "--baseline", repo.root.parent / "baseline.json"
+            repo.check(*args, "--write-baseline", against[1], "--fail-on", "note", status=0)
+        repo.write(after)
+        result = repo.check(*args, *against)
+        return pick(result["findings"], "state"), pick(result["fixed"], "rule")
+
+    return compare
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "states"),
+    [
+        pytest.param(bare("abc"), "# Moved.\n" + bare("cab"), ["existing"], id="reordered"),
+        pytest.param(bare("abc"), bare("bc"), ["existing"], id="shrinks"),
+        pytest.param(bare("ab"), bare("abc"), ["new"], id="gains a job"),
+        pytest.param(
+            workflow(job("a", steps=slow())),
+            workflow(job("a", steps=["- run: echo", *slow("Renamed")])),
+            ["existing"],
+            id="step renamed",
+        ),
+        pytest.param(
+            workflow(job("a", steps=slow())),
+            workflow(job("a", limit=6, steps=slow())),
+            ["existing"],
+            id="numbers change",
+        ),
+        pytest.param(
+            workflow(job("b", steps=slow())),
+            workflow(job("a", steps=slow()), job("b", steps=slow())),
+            ["new", "existing"],
+            id="copied to another job",
+        ),
+        pytest.param(
+            workflow(job("a", steps=slow())),
+            workflow(job("a", steps=slow() * 2)),
+            ["existing", "new"],
+            id="exact twin",
+        ),
+    ],
+)
+def test_an_edit_nearby_makes_nothing_new_and_a_further_defect_does(change, before, after, states):
+    assert change({CI: before}, {CI: after}) == (states, [])
+
+
+def test_a_renamed_file_keeps_its_findings(change):
+    assert change({CI: bare("a")}, {CI: None, OTHER: bare("a")}) == (["existing"], [])
+
+
+def test_a_defect_that_moves_to_another_file_is_new(change):
+    after = {CI: workflow(job("a")), OTHER: bare("a")}
+    assert change({CI: bare("a")}, after) == (["new"], ["timeout-missing"])
+
+
+def test_a_finding_that_gains_a_context_is_new(change):
+    names = required("t (1)", "t (2)")
+    assert change({CI: legs([1])}, {CI: legs([1, 2])}, *names) == (["new"], ["context-missing"])
+
+
+def test_a_missing_name_is_the_same_wherever_it_is_shown(change):
+    after = {".github/workflows/a.yml": workflow(job("x"))}
+    states, fixed = change({CI: workflow(job("a"))}, after, *required("a", "jenkins"))
+    assert (states, fixed) == (["existing", "new"], [])
+
+
+@pytest.mark.parametrize(
+    ("after", "state"), [(suites("a0"), "new"), (dict.fromkeys(suites("a")), "existing")]
+)
+def test_suites_that_join_a_group_are_new_and_those_that_leave_are_not(change, after, state):
+    before = {CI: workflow(job("a", steps=["- run: echo"])), **suites("a", "b")}
+    assert change(before, after) == ([state], [])
+
+
+@pytest.mark.parametrize(("limits", "states"), [((5, 0), ["new", "new"]), ((0, 5), ["existing"])])
+def test_only_a_graver_finding_is_new(change, limits, states):
+    poll = ["- run: until test -f ready; do sleep 1; done"]
+    before, after = ({CI: workflow(job("a", limit=each, steps=poll))} for each in limits)
+    assert change(before, after)[0] == states
+
+
+def test_waiving_a_finding_does_not_fix_it(change):
+    waived = bare("a").replace("a:", "a:  # matrixaudit: ignore[timeout-missing] why")
+    assert change({CI: bare("a")}, {CI: waived}) == ([], [])
+
+
+def test_switching_a_rule_off_fixes_nothing(change):
+    assert change({CI: bare("a")}, {CONFIG: "severity: {timeout-missing: 'off'}"}) == ([], [])
+
+
+def test_fingerprints_are_distinct_and_survive_reordering(repo):
+    jobs = [
+        job("a", steps=slow() * 2),
+        job("b", steps=slow()),
+        job("c", limit=0),
+        job("d", limit=0),
+    ]
+    prints = []
+    for order in (jobs, jobs[::-1]):
+        repo.write({CI: workflow(*order, on=FILTERED)})
+        findings = repo.check(*required(*"abcd"))["findings"]
+        prints.append({f["fingerprint"]: (f["rule"], sorted(f["jobs"])) for f in findings})
+    assert prints[0] == prints[1]
+    assert len(prints[0]) == 5
+
+
+def test_only_new_findings_fail_and_are_printed(repo):
+    repo.commit({CI: workflow(job("a"), on=FILTERED)})
+    args = "check", *required("a"), "--base", "HEAD"
+    text = repo.run(*args, status=0).stdout
+    assert "context-filtered" not in text
+    assert text.endswith(
+        "New: 0 blocks, 0 warnings, 0 notes.\nAlso 1 existing (--show existing).\n"
+    )
+    assert "never started (existing)" in repo.run(*args, "--show", "existing", status=0).stdout
+
+
+@pytest.mark.parametrize("after", [workflow(job("other")), None], ids=["renamed", "last deleted"])
+def test_losing_a_required_name_blocks_with_the_order_of_steps(repo, after):
+    repo.commit({CI: workflow(job("verify"))})
+    repo.write({CI: after})
+    (finding,) = repo.check(*required("verify"), "--base", "HEAD", status=1)["findings"]
+    assert pick([finding], "rule", "state", "workflow") == [("context-missing", "new", CI)]
+    assert "first take it out of the protection, then merge" in finding["help"]
+
+
+def test_a_name_lost_with_a_broken_file_is_not_to_be_unrequired(repo):
+    repo.commit({CI: workflow(job("verify"))})
+    repo.write({CI: "jobs: ["})
+    helps = dict(
+        pick(repo.check(*required("verify"), "--base", "HEAD")["findings"], "rule", "help")
+    )
+    assert helps["context-missing"] == f"mend {CI}, which holds the job"
+
+
+def test_a_base_without_workflows_is_not_fatal(repo):
+    repo.commit({})
+    repo.write({CI: bare("a")})
+    assert pick(repo.check("--base", "HEAD")["findings"], "state") == ["new"]
+
+
+def test_a_base_with_a_broken_configuration_is_not_fatal(repo):
+    repo.commit({CI: bare("a"), CONFIG: "requierd: [a]"})
+    repo.write({CONFIG: "required: [a]"})
+    result = repo.check("--base", "HEAD")
+    assert pick(result["findings"], "state") == ["existing"]
+    assert "requierd" in result["protection"]["notices"][0]
+
+
+def test_with_a_base_and_a_baseline_either_excuses(repo):
+    repo.commit({CI: bare("a")})
+    repo.write({CI: workflow(job("a")), OTHER: bare("b")})
+    repo.check("--write-baseline", "../b.json")
+    repo.write({CI: bare("a")})
+    result = repo.check("--base", "HEAD", "--baseline", "../b.json")
+    assert pick(result["findings"], "state") == ["existing", "existing"]
+
+
+def test_a_baseline_stays_the_same_when_lines_move(repo):
+    written = []
+    for text in (bare("ab"), "# Moved.\n" + bare("ba")):
+        repo.write({CI: text})
+        repo.check("--write-baseline", "b.json")
+        written.append((repo.root / "b.json").read_text())
+    assert written[0] == written[1]
+    assert pick(json.loads(written[0])["findings"], "jobs") == [["a", "b"]]
+    assert not list(repo.root.glob(".matrixaudit*"))
+
+
+def test_the_json_output_serves_as_a_baseline(repo):
+    repo.write({CI: bare("a")})
+    repo.write({"b.json": "\ufeff" + json.dumps(repo.check())})
+    assert pick(repo.check("--baseline", "b.json")["findings"], "state") == ["existing"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"schema": 2}', "is of version 2; upgrade matrixaudit"),
+        ('{\n<<<<<<< HEAD\n"schema": 1}', "b.json:2: the baseline is damaged"),
+        ("", "b.json:1: the baseline is damaged"),
+        ("[]", "is no baseline"),
+        ('{"schema": 1, "findings": [{}]}', "findings.0.rule"),
+    ],
+)
+def test_a_bad_baseline_is_refused(repo, text, cause):
+    repo.write({CI: bare("a"), "b.json": text})
+    assert cause in repo.error("--baseline", "b.json")
+
+
+def test_a_baseline_that_cannot_be_read_or_written(repo):
+    repo.write({CI: bare("a")})
+    assert "cannot read the baseline" in repo.error("--baseline", "absent.json")
+    assert "cannot write the baseline" in repo.error("--write-baseline", "docs")
+    assert (repo.root / "docs/guide.md").exists()

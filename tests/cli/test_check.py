@@ -1,0 +1,237 @@
+"""`check` from end to end: statuses, kinds of repository, streams, files and branches."""
+
+import contextlib
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.github_project import git
+from tests.support.repository import CI, CONFIG, FILTERED, job, pick, required, spawn, workflow
+
+OTHER = ".github/workflows/other.yml"
+WITH = {
+    "block": workflow(job("a"), on=FILTERED),
+    "warn": workflow(job("a", steps=["- {run: make, timeout-minutes: 9}"])),
+    "note": workflow(job("a", limit=0)),
+    "nothing": workflow(job("a")),
+}
+BLOCKED = {CI: WITH["block"], CONFIG: "required: [a]"}
+posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX terminal and shell")
+
+
+@pytest.mark.parametrize(
+    ("worst", "statuses"),
+    [("block", "1110"), ("warn", "0110"), ("note", "0010"), ("nothing", "0000")],
+)
+def test_exit_status(repo, worst, statuses):
+    repo.write({CI: WITH[worst]})
+    repo.run("check", *required("a"), status=int(statuses[0]))
+    for level, status in zip(("block", "warn", "note", "never"), statuses, strict=True):
+        repo.run("check", *required("a"), "--fail-on", level, status=int(status))
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["absent"], "absent does not exist"),
+        (["absent.yml", "--ref", "HEAD"], "absent.yml does not exist"),
+        ([".."], "no .github/workflows in"),
+        (["--ref", "absent"], "unknown revision 'absent'"),
+        (["--base", "absent"], "unknown revision 'absent'"),
+        (["--protection", "absent.json"], "absent.json"),
+        (["--protection", "docs"], "docs"),
+    ],
+)
+def test_an_audit_that_cannot_be_done_says_why_in_one_line(repo, args, cause):
+    repo.commit(BLOCKED)
+    assert cause in repo.error(*args)
+
+
+def test_a_repository_without_commits(repo):
+    assert "no .github/workflows" in repo.error()
+    assert "unknown revision 'HEAD'" in repo.error("--ref", "HEAD")
+    repo.write(BLOCKED)
+    repo.check(status=1)
+
+
+@pytest.mark.parametrize("kind", ["clone --bare .", "clone --depth 1 {url}", "worktree add"])
+def test_other_kinds_of_repository(repo, kind):
+    repo.commit({CI: WITH["nothing"]})
+    repo.commit(BLOCKED)
+    git(repo.root, *kind.format(url=repo.root.as_uri()).split(), "-q", "../copy")
+    assert repo.check("../copy", status=1)["findings"] == repo.check()["findings"]
+    if "--depth" in kind:
+        assert "this clone is shallow" in repo.error("../copy", "--base", "HEAD~1")
+    else:
+        assert pick(repo.check("../copy", "--base", "HEAD~1")["findings"], "state") == ["new"]
+
+
+def test_without_git_a_folder_is_still_audited(repo, monkeypatch):
+    repo.commit(BLOCKED)
+    monkeypatch.setenv("PATH", "")
+    assert pick(repo.check(status=1)["findings"], "rule") == ["context-filtered"]
+    assert "git is missing" in repo.error("--base", "HEAD")
+
+
+def on_a_terminal(**environment):
+    import pty
+
+    reader, terminal = pty.openpty()
+    spawn("check", "--offline", stdout=terminal, env=os.environ | environment)
+    os.close(terminal)
+    chunks = []
+    with contextlib.suppress(OSError):  # how Linux says that the other end is closed
+        chunks.extend(iter(lambda: os.read(reader, 4096), b""))
+    os.close(reader)
+    return b"".join(chunks).decode()
+
+
+@posix
+def test_colour_and_wrapping_are_for_a_terminal_alone(repo):
+    repo.write(BLOCKED)
+    assert "\x1b[1;31mblock" in on_a_terminal()
+    narrow = on_a_terminal(NO_COLOR="1", COLUMNS="70")
+    piped = spawn("check", "--offline").stdout
+    advice = "drop the filter and skip the work inside the jobs, since a skipped job passes"
+    assert "\x1b" not in narrow + piped
+    assert advice in piped
+    assert advice not in narrow
+    assert advice in " ".join(narrow.split())
+
+
+@posix
+def test_a_closed_pipe_is_no_traceback(repo):
+    repo.write(BLOCKED)
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = spawn("check", "--offline", stdout=writer)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("paths", "rules"),
+    [
+        ([CI], ["context-filtered"]),
+        ([OTHER], ["probe-unbounded"]),
+        (["ci/wait.sh"], ["probe-unbounded"]),
+        (["ci"], ["probe-unbounded"]),
+        (["app.py"], []),
+        (["app.py", "."], ["context-filtered", "probe-unbounded"]),
+        ([CI, "docs/../ci/wait.sh"], ["context-filtered", "probe-unbounded"]),
+    ],
+)
+def test_paths_narrow_what_is_shown_and_what_fails(repo, paths, rules):
+    other = workflow(job("b", steps=["- run: sh ci/wait.sh"]), on="workflow_dispatch")
+    repo.write({**BLOCKED, OTHER: other, "ci/wait.sh": "until test -f x; do sleep 1; done\n"})
+    status = int("context-filtered" in rules)
+    assert pick(repo.check(*paths, status=status)["findings"], "rule") == rules
+    assert ("in other files" in repo.run("check", *paths).stdout) == (len(rules) < 2)
+
+
+def test_the_current_folder_narrows_nothing(repo, monkeypatch):
+    repo.write(BLOCKED)
+    monkeypatch.chdir("docs")
+    for paths in ([], ["."], [".."], [f"../{CI}"]):
+        repo.check(*paths, status=1)
+
+
+def test_a_deleted_file_can_be_named_given_a_base(repo):
+    repo.commit({CI: workflow(job("a")), OTHER: workflow(job("b")), CONFIG: "required: [a, b]"})
+    repo.write({OTHER: None})
+    assert pick(repo.check(OTHER, "--base", "HEAD", status=1)["findings"], "contexts") == [["b"]]
+
+
+def test_paths_of_two_repositories_are_refused(repo):
+    repo.write({**BLOCKED, f"nested/{CI}": WITH["nothing"]})
+    assert "two repositories" in repo.error(CI, f"nested/{CI}")
+
+
+def replayed(repo, *args):
+    lines = repo.run("check", *args).stdout.splitlines()
+    command = next(line for line in lines if "= replay: " in line).partition("replay: ")[2]
+    result = repo.run(*shlex.split(command)[1:], "--format", "json", status=0)
+    return command, json.loads(result.stdout)
+
+
+def test_the_replay_line_sees_the_same_tree_and_protection(repo, monkeypatch):
+    repo.commit({CI: workflow(job("a", "name: it's a"), on="{pull_request: {branches: [next]}}")})
+    repo.write({CI: None, "../names.txt": "it's a\n"})
+    monkeypatch.chdir("..")
+    args = "--ref", "HEAD", "--protection", "names.txt", "--branch", "next", "--merge-queue"
+    _, result = replayed(repo, "project", *args)
+    assert (result["merge"], result["missing"]) == ("blocked", ["it's a"])
+    assert (result["branch"]["name"], result["protection"]["merge_queue"]) == ("next", True)
+
+
+def test_the_replay_line_requires_only_the_names_of_its_finding(repo):
+    repo.write({CI: WITH["block"], OTHER: workflow(job("healthy"))})
+    command, result = replayed(repo, *required("healthy", "a"))
+    assert (result["missing"], "healthy" in command) == (["a"], False)
+
+
+class TestSeveralBranches:
+    @pytest.fixture(autouse=True)
+    def protected(self, repo):
+        config = "branches:\n  main: {required: [a]}\n  release/*: {required: [a]}\n"
+        repo.commit(
+            {CI: workflow(job("a"), on="{pull_request: {branches: [main]}}"), CONFIG: config}
+        )
+
+    def test_a_glob_that_fits_no_branch_is_told_of(self, repo):
+        assert "release/*" in repo.check(status=0)["protection"]["notices"][0]
+
+    def test_each_list_is_audited_for_its_branch(self, repo):
+        for name in ("release/9", "release/10"):
+            git(repo.root, "branch", name)
+        result = repo.check(status=1)
+        assert (result["branch"]["name"], pick(result["contexts"], "status")) == ("main", ["ok"])
+        assert pick(result["other_branches"], "name") == ["release/10"]
+        assert {"heading": "branch", "text": "release/10"} in result["findings"][0]["details"]
+        assert replayed(repo)[1]["missing"] == ["a"]
+        repo.check("--base", "HEAD", status=0)
+
+    def test_a_finding_that_they_share_is_reported_once(self, repo):
+        git(repo.root, "branch", "release/1")
+        repo.write({CI: WITH["block"]})
+        assert len(repo.check()["findings"]) == 1
+
+    def test_a_chosen_branch_is_audited_alone(self, repo, monkeypatch):
+        git(repo.root, "branch", "release/1")
+        repo.check("--branch", "main", status=0)
+        repo.write({"../event.json": '{"pull_request": {"base": {"ref": "main"}}}'})
+        monkeypatch.setenv("GITHUB_EVENT_PATH", "../event.json")
+        repo.check(status=0)
+
+
+def test_fix_reports_what_is_left_and_diff_prints_the_patch_alone(repo):
+    repo.write({CI: WITH["nothing"]})
+    args = "check", *required("a"), "--merge-queue"
+    assert repo.run(*args, "--diff", status=1).stdout.startswith(f"--- a/{CI}")
+    assert "0 blocks" in repo.run(*args, "--fix", status=0).stdout
+    assert "merge_group" in (repo.root / CI).read_text()
+
+
+@posix
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [("ce", "census"), ("check --write", "--write-baseline"), ("check --format s", "sarif")],
+)
+def test_completion_in_bash(line, offered):
+    script = f"""
+        eval "$(_MATRIXAUDIT_COMPLETE=bash_source matrixaudit)"
+        COMP_WORDS=(matrixaudit {line}) COMP_CWORD={len(line.split())}
+        _matrixaudit_completion matrixaudit
+        echo "${{COMPREPLY[@]}}"
+    """
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    reply = subprocess.check_output(
+        [shutil.which("bash"), "-c", script], env=environment, text=True
+    )
+    assert reply.split() == [offered]
