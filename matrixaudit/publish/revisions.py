@@ -7,6 +7,8 @@ from matrixaudit.errors import AuditError
 from matrixaudit.github.replies import PullRequest
 from matrixaudit.tree import git
 
+_DIFF_OPTIONS = ("-z", "--no-renames", "--relative", "--ignore-submodules=dirty")
+
 
 class PullCommit(NamedTuple):
     kind: Literal["merge", "head"]
@@ -42,21 +44,28 @@ def fork_point(root: Path, revision: str, *bases: str) -> str:
 
 def changed_since(root: Path, base: str, revision: str | None) -> list[str]:
     """The paths that `revision`, or else the work tree, has changed since it left `base`."""
-    start = git.ask(root, "merge-base", "--end-of-options", base, revision or "HEAD") or base
-    options = ("--numstat", "-z", "--no-renames", "--relative", "--ignore-submodules=dirty")
-    added = ""
-    if revision:
-        rows = git.ask(root, "diff-tree", "-r", *options, "--end-of-options", start, revision)
-    else:
-        # Reading the work tree would start any filter program that the repository configures.
-        filters = git.ask(root, "config", "--show-scope", "--get-regexp", r"^filter\.") or ""
-        is_safe = all(line.startswith(("system", "global")) for line in filters.splitlines())
-        scope = () if is_safe else ("--cached",)
-        rows = git.ask(root, "diff-index", *scope, *options, "--end-of-options", start)
-        added = git.ask(root, "ls-files", "-z", "--others", "--exclude-standard") or ""
-    if rows is None:
-        raise AuditError(f"git cannot list the files changed since '{base}'")
-    return [row.split("\t", 2)[2] for row in rows.split("\0")[:-1]] + added.split("\0")[:-1]
+    head = revision or "HEAD"
+    start = git.ask(root, "merge-base", base, head) or base
+    paths = _listed(root, "diff-tree", "-r", "--name-only", *_DIFF_OPTIONS, start, head)
+    return list(dict.fromkeys(paths if revision else paths + _uncommitted(root)))
+
+
+def _uncommitted(root: Path) -> list[str]:
+    # Reading the work tree would start any filter program that the repository configures.
+    filters = git.ask(root, "config", "--show-scope", "--get-regexp", r"^filter\.") or ""
+    is_safe = all(line.startswith(("system", "global")) for line in filters.splitlines())
+    scope = () if is_safe else ("--cached",)
+    # Unlike --name-only, --numstat leaves out a file that was only touched.
+    rows = _listed(root, "diff-index", *scope, "--numstat", *_DIFF_OPTIONS, "HEAD")
+    added = _listed(root, "ls-files", "-z", "--others", "--exclude-standard")
+    return [row.split("\t", 2)[2] for row in rows] + added
+
+
+def _listed(root: Path, *args: str) -> list[str]:
+    listing = git.ask(root, *args, "--")
+    if listing is None:
+        raise AuditError(f"cannot list the changed files: `git {args[0]}` failed")
+    return listing.split("\0")[:-1]
 
 
 def _commit(root: Path, name: str | None) -> str | None:

@@ -49,6 +49,14 @@ def test_an_ordinary_pull_request_has_nothing_to_say(project):
     assert "No comment would be posted" in result.stderr
 
 
+def test_a_waived_loss_is_no_reason_to_post(project):
+    project.start(FILES | {CONFIG: "waivers: [{rule: context-filtered, reason: Admins merge}]"})
+    project.propose({"docs/guide.md": "new"})
+    project.run("comment")
+    assert not project.comments
+    assert "cannot merge" in project.summary.read_text(encoding="utf-8")
+
+
 def test_new_findings_fail_only_on_request(project):
     project.start(FILES | {CI: UNFILTERED})
     project.propose({CI: WORKFLOW})

@@ -48,8 +48,10 @@ class Review:
 
     @property
     def has_news(self) -> bool:
-        changes = self.new, self.fixed, *self.checks, self.suites.neglected
-        return self.merge == "blocked" or any(changes)
+        waived = (w.finding for w in self.report.waived if w.finding.rule.startswith("context-"))
+        excused = {name for finding in waived for name in finding.contexts}
+        obstacles = {name for name, each in self.expected.items() if each.blocks} - excused
+        return any((obstacles, self.new, self.fixed, *self.checks, self.suites.neglected))
 
     def _is_shown(self, finding: Finding) -> bool:
         return finding.severity.rank <= self.lowest.rank
