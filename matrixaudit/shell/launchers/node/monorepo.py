@@ -113,6 +113,8 @@ def nx(command: Command, tree: Tree) -> list[Launch] | None:
     found = []
     for target in targets:
         scripts = script_launches(command, tree, members, (target, *options.after_dashes))
+        # A script that only hands back to Nx stands for a target that a plugin supplies.
+        scripts = [each for each in scripts if "nx" not in str(each.action).split()]
         found += scripts
         if not scripts or _has_executor(tree, members, target):
             found.append(Launch("", unreadable="an Nx target is not a script of package.json"))
