@@ -83,7 +83,7 @@ def test_a_workflow_that_waits_for_a_label_is_left_alone(project):
 
 
 @pytest.mark.parametrize(
-    "on", [" pull_request", "\n  pull_request:", "\n  pull_request:\n    a: b"]
+    "on", [" pull_request", " [pull_request]", "\n  pull_request:", "\n  pull_request:\n    a: b"]
 )
 def test_a_job_that_skips_drafts_gets_ready_for_review(project, on):
     project.write(f"on:{on}\njobs:\n" + job("test", NO_DRAFT, MATRIX))
@@ -171,9 +171,10 @@ def test_a_gate_with_a_sound_test_gets_only_always(project):
     assert project.edits("ci") == ["+    if: always()"]
 
 
-def test_a_job_that_does_real_work_is_not_made_a_gate(project):
-    project.write(f"on: pull_request\n{JOBS}" + job("e2e", "needs: test", steps=["run: pytest"]))
-    assert "no mere gate" in project.reason("e2e")
+@pytest.mark.parametrize("step", ["run: pytest", "run: kubectl apply -f x", "uses: a/b@v1"])
+def test_a_job_that_does_real_work_is_not_made_a_gate(project, step):
+    project.write(f"on: pull_request\n{JOBS}" + job("e2e", "needs: test", steps=[step]))
+    assert "work of its own" in project.reason("e2e")
 
 
 def test_a_forgotten_job_joins_the_needs(project):

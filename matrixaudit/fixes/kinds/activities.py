@@ -34,6 +34,8 @@ def _adding(wanted: Sequence[str], workflow: Workflow, analysis: Analysis) -> It
             draft.put(("on", event), "types", [*present, *missing], after=settings[-1])
         elif draft.node(("on",)).mapping:
             draft.replace(("on", event), {"types": [*present, *missing]})
+        elif draft.node(("on",)).start[0] < draft.node(("on",)).end[0]:
+            raise UnsafeError("`on` is a list, which has no place for `types`")
         else:
             events = dict.fromkeys(workflow.triggers, None)
             draft.replace(("on",), {**events, event: {"types": [*present, *missing]}})

@@ -11,6 +11,7 @@ from matrixaudit.rules import Analysis
 from matrixaudit.shell.traits import builds_or_tests
 from matrixaudit.simulation import Site
 
+_ONLY_PRINT = ("echo", "printf", "cat", "date", "true", "exit", ":")
 _ALWAYS = Terms(("always()",))
 _NAME = "Fail unless the needed jobs succeeded or were skipped"
 # It names the good results, since a job that dies in set-up has neither of the bad ones.
@@ -25,8 +26,6 @@ done
 def tighten_gate(finding: Finding, analysis: Analysis) -> Iterator[Candidate]:
     sites = (site for site in analysis.simulator.sites if site.job.location == finding.location)
     for gate in list(sites)[:1]:
-        if gate.job.uses or not (gate.gate.deciding or _only_sums_up(gate, analysis)):
-            raise UnsafeError(f"'{gate.job.id}' is no mere gate; require what it needs, or add one")
         slipping = [each for each in reversed(gate.ancestors) if each.job.id in finding.jobs]
         yield from _candidates(gate, slipping, analysis)
 
@@ -42,14 +41,22 @@ def add_forgotten_job(finding: Finding, analysis: Analysis) -> Iterator[Candidat
                 yield from _candidates(gate, [site], analysis)
 
 
-def _only_sums_up(gate: Site, analysis: Analysis) -> bool:
-    steps = [step for visit in analysis.survey.visits if visit.site is gate for step in visit.steps]
-    commands = (command for step in steps for command in step.effects.commands)
-    return not any(step.uses for step in gate.job.steps) and not any(map(builds_or_tests, commands))
+def _is_gate(site: Site, analysis: Analysis) -> bool:
+    """Whether no harm can come of running it after a job that was skipped or failed."""
+    steps = [step for visit in analysis.survey.visits if visit.site is site for step in visit.steps]
+    commands = [command for step in steps for command in step.effects.commands]
+    if site.job.uses or site.job.node.get("environment"):
+        return False
+    if site.gate.deciding:
+        return not (site.heeds_needs and any(map(builds_or_tests, commands)))
+    has_actions = any(step.uses for step in site.job.steps)
+    return not has_actions and all(command.program in _ONLY_PRINT for command in commands)
 
 
 def _candidates(gate: Site, jobs: Sequence[Site], analysis: Analysis) -> Iterator[Candidate]:
     """Each adds to the one before, since the gate's own test may prove enough."""
+    if not _is_gate(gate, analysis):
+        raise UnsafeError(f"'{gate.job.id}' does work of its own, so it is not made into a gate")
     draft, keys = draft_of(analysis, gate.job.node.file), ("jobs", gate.job.id)
     done: list[str] = []
 
