@@ -8,7 +8,13 @@ from matrixaudit.audit.comparing import compare
 from matrixaudit.audit.fingerprints import numbered, with_cause
 from matrixaudit.audit.listing import contexts_of
 from matrixaudit.audit.narrowing import narrowed, selection, shared_root
-from matrixaudit.audit.opening import Opened, Options, open_repository, within_limits
+from matrixaudit.audit.opening import (
+    Opened,
+    Options,
+    open_repository,
+    recalling_head,
+    within_limits,
+)
 from matrixaudit.audit.results import Report, Waived
 from matrixaudit.audit.waiving import waive
 from matrixaudit.findings import Finding, Severity
@@ -36,7 +42,7 @@ def check(
         from matrixaudit.audit import baseline as storage  # it imports pydantic
 
         stored = storage.read_baseline(baseline) if baseline else None
-    report = report_on(opened, stored)
+    report = report_on(opened if base else recalling_head(opened), stored, by_base=bool(base))
     if write_baseline:
         storage.write_baseline(write_baseline, report.findings)
         accepted = tuple(replace(each, state="existing") for each in report.findings)
@@ -45,15 +51,20 @@ def check(
 
 
 @within_limits()
-def report_on(opened: Opened, baseline: Sequence[Finding] | None = None) -> Report:
-    """With a base or a baseline, a finding is new unless one of them has it."""
+def report_on(
+    opened: Opened, baseline: Sequence[Finding] | None = None, *, by_base: bool = True
+) -> Report:
+    """With a base or a baseline, a finding is new unless one of them has it.
+
+    Without `by_base`, the base only informs the rules.
+    """
     analysis, target = opened
     others = _on_branches(analysis, _protections(analysis, target.other_branches))
     findings, waived = _findings(analysis, others)
     earlier: list[Sequence[Finding]] = []
     if baseline is not None:
         earlier.append([each for each in baseline if _can_judge(each.rule, analysis, others)])
-    if analysis.base:
+    if analysis.base and by_base:
         earlier.append(_findings(analysis.base, [each.base for each in others if each.base])[0])
     fixed: list[Finding] = []
     for before in earlier:

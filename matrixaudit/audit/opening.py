@@ -106,6 +106,23 @@ def open_repository(path: Path, options: Options, *, base: str | None = None) ->
     return Opened(analysis, target)
 
 
+def recalling_head(opened: Opened) -> Opened:
+    """With `HEAD` as the base, if an uncommitted edit may be why a required name is missing.
+
+    A deleted workflow leaves nothing else to tell that its check was one of Actions.
+    """
+    analysis, target = opened
+    if target.commit or all(each.status != "missing" for each in analysis.gating.requirements):
+        return opened
+    try:
+        head = CommitTree(target.root, "HEAD")
+    except AuditError:  # outside git, or before the first commit
+        return opened
+    if all(head.read(file) == analysis.tree.read(file) for file in head.under(WORKFLOW_FOLDER)):
+        return opened
+    return opened._replace(analysis=replace(analysis, base=replace(analysis, tree=head)))
+
+
 def _base_config(tree: Tree, own: Config, notices: list[str]) -> Config:
     """The base's settings with today's severities: to raise one makes no finding new."""
     try:

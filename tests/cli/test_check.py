@@ -10,8 +10,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
-from tests.support.github_project import git
+from tests.support.github_project import ROOT, git
 from tests.support.repository import CI, CONFIG, FILTERED, job, pick, required, spawn, workflow
 
 OTHER = ".github/workflows/other.yml"
@@ -146,6 +147,23 @@ def test_a_deleted_file_can_be_named_given_a_base(repo):
     repo.commit({CI: workflow(job("a")), OTHER: workflow(job("b")), CONFIG: "required: [a, b]"})
     repo.write({OTHER: None})
     assert pick(repo.check(OTHER, "--base", "HEAD", status=1)["findings"], "contexts") == [["b"]]
+
+
+@pytest.mark.parametrize(
+    ("edit", "status"),
+    [
+        ({}, 0),
+        ({OTHER: None}, 1),
+        ({OTHER: None, f"{OTHER}.off": workflow(job("b"))}, 1),
+        ({OTHER: None, CI.replace("ci", "moved"): workflow(job("b"))}, 0),
+    ],
+)
+def test_the_hook_catches_a_workflow_that_goes(repo, edit, status):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
+    assert (hook["always_run"], hook["pass_filenames"]) == (True, False)
+    repo.commit({CI: workflow(job("a")), OTHER: workflow(job("b")), CONFIG: "required: [a, b]"})
+    repo.write(edit)
+    assert "New:" not in repo.run(*hook["entry"].split()[1:], status=status).stdout
 
 
 def test_paths_of_two_repositories_are_refused(repo):
