@@ -56,7 +56,7 @@ _RUN_THEIR_ARGUMENTS = frozenset(
     " parallel retry rootlesskit runuser script singularity srun ssh su systemd-run unshare"
     " vagrant valgrind vng wine wsl".split()
 )
-_SCRIPT_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.(?:sh|bash)\b")
+_SCRIPT_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}(?:\.sh|\.bash|/Makefile)\b")
 _BLOCK_COMMENT = re.compile(r'(?s)\n[ \t]*/\*.{0,5000}?\*/|(?:\A|:)\s*\n[ \t]*""".{0,5000}?"""')
 
 
@@ -80,12 +80,16 @@ def drivers_of(step: Step, effects: Effects, tree: Tree) -> Iterator[Driver]:
     for command in effects.commands:
         if command.argv and not command.followed and (found := _unfollowed(command, tree)):
             yield found
-    if step.action == "docker/build-push-action":
-        given = {name: node.text for name, node in step.inputs.items()}
-        context = join(".", given.get("context", ".")) or "."
-        file = join(".", given.get("file") or child(context, "Dockerfile")) or ""
-        text = _with_scripts(tree.read(file) or "", context, tree)
-        yield Driver("what the image's build runs is not known", (step.location,), text)
+
+
+def image_build(step: Step, tree: Tree) -> Driver | None:
+    if step.action != "docker/build-push-action":
+        return None
+    given = {name: node.text for name, node in step.inputs.items()}
+    context = join(".", given.get("context", ".")) or "."
+    file = join(".", given.get("file") or child(context, "Dockerfile")) or ""
+    text = _with_scripts(tree.read(file) or "", context, tree)
+    return Driver("what the image's build runs is not known", (step.location,), text)
 
 
 def cut_short(step: Step, effects: Effects, tree: Tree) -> Driver:
@@ -95,6 +99,8 @@ def cut_short(step: Step, effects: Effects, tree: Tree) -> Driver:
     files.discard(step.location.file)
     texts = (step.run.text if step.run else "", *(tree.read(f) or "" for f in sorted(files)))
     text = _with_scripts("\n".join(texts), ".", tree)
+    for program in sorted(_FOLLOWED_TASK_FILES.keys() & without_comments(text).split()):
+        text += "\n" + _nearest_text(tree, ".", _FOLLOWED_TASK_FILES[program])
     return Driver("the step is read only as far as a failure", (step.location,), text)
 
 
@@ -149,7 +155,8 @@ def _scripts_built(tree: Tree, program: str) -> str:
 
 
 def _lines_with_scripts(text: str) -> str:
-    return "\n".join(line for line in text.split("\n") if ".sh" in line or ".bash" in line)
+    lines = text.split("\n")
+    return "\n".join(x for x in lines if ".sh" in x or ".bash" in x or "/Makefile" in x)
 
 
 def _program_files(command: Command, folder: str, tree: Tree) -> list[str]:

@@ -73,9 +73,9 @@ def _jobs(reachability: Reachability) -> dict[Site, _Job]:
             job.choices.add(choice)
             job.positions.add(step.position)
             job.env[visit.address, step.position] = step.env
-    for visit, step, driver in reachability.suspects:
-        jobs[visit.site].positions.add(step.position)
-        jobs[visit.site].drivers.setdefault(step.position, set()).add(driver)
+    for visit, position, driver in reachability.suspects:
+        jobs[visit.site].positions.add(position)
+        jobs[visit.site].drivers.setdefault(position, set()).add(driver)
     return {site: job for site, job in jobs.items() if job.positions or site.job.uses}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from matrixaudit.census.drivers import Driver, cut_short, drivers_of
+from matrixaudit.census.drivers import Driver, cut_short, drivers_of, image_build
 from matrixaudit.census.inventory import Choice, Inventory
 from matrixaudit.census.kinds import VARIABLES
 from matrixaudit.census.suite import Selection, Suite
@@ -29,7 +29,7 @@ class Suspect(NamedTuple):
     """A driver, in a leg that runs it."""
 
     visit: Visit
-    step: StepVisit
+    position: int
     driver: Driver
 
 
@@ -37,6 +37,7 @@ class Reachability:
     def __init__(self, survey: Survey, inventory: Inventory) -> None:
         self.survey = survey
         self.inventory = inventory
+        self._sure: dict[Suite, tuple[Route, ...]] = {}
         self._drivers: dict[tuple[int, int], list[Driver]] = {}
 
     @cached_property
@@ -67,7 +68,9 @@ class Reachability:
 
     def to(self, suite: Suite) -> tuple[Route, ...]:
         """The routes that surely run some of a suite."""
-        return tuple(route for route in self.near(suite) if route.selection.touches(suite))
+        if suite not in self._sure:
+            self._sure[suite] = tuple(r for r in self.near(suite) if r.selection.touches(suite))
+        return self._sure[suite]
 
     def is_automatic(self, visit: Visit) -> bool:
         return any(each.stage is not Stage.MANUAL for each in self.survey.visits[visit])
@@ -96,7 +99,12 @@ class Reachability:
             drivers = self._drivers_in(step)
             if step.effects.status and (visit.site, visit.address, step.position) not in can_pass:
                 drivers = [*drivers, cut_short(step.step, step.effects, self.inventory.tree)]
-            found += (Suspect(visit, step, driver) for driver in drivers)
+            found += (Suspect(visit, step.position, driver) for driver in drivers)
+        # A visit leaves out the actions that have no model.
+        for visit in self.survey.visits:
+            for position, each in enumerate(visit.site.job.steps):
+                if build := image_build(each, self.inventory.tree):
+                    found.append(Suspect(visit, position, build))
         return found
 
     def _drivers_in(self, step: StepVisit) -> list[Driver]:

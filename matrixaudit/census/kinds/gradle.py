@@ -100,6 +100,10 @@ def _run_by(command: Command, task: str, folder: str, tree: Tree) -> Selection:
     whole = frozenset(file for file in files if jvm.source_set(file) == own)
     # `test` runs its own source set alone, except in a multiplatform build.
     others = [f for f in files if not whole or name != "test" if f not in whole]
+    scripts = (tree.read(child(root, f"build.gradle{ending}")) or "" for ending in ("", ".kts"))
+    if not colon and any("includedBuild" in text for text in scripts):
+        included = (each for each in projects if each not in members and is_within(each, root))
+        others += (file for each in included for file in projects[each])
     reason = "the build script decides which tests a task runs"
     return undecided(command, others, reason if is_known(task) else "")._replace(whole=whole)
 

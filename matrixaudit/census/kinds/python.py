@@ -131,7 +131,9 @@ def _parse(args: tuple[str, ...], command: Command, tree: Tree) -> Options:
         if not flag.startswith("--") or word.startswith("-") or flag in _SWITCHES:
             continue
         path = command.path(word.partition("::")[0])
-        holds_tests = path and (path.endswith(".py") or tree.derive(_files_below, path))
+        holds_tests = path and (
+            path.endswith(".py") or tree.derive(_files_below, path) or _is_linked(path, tree)
+        )
         if flag == "--cov" or (is_known(command.cwd + word) and not holds_tests):
             valued.add(flag)
     options = parse_options(args, valued)
@@ -174,8 +176,8 @@ def _select_target(
         return Selection(_in_module(name, tree))
     if path is None:
         return NOTHING
-    if tree.is_file(path) and not path.endswith(".py") and tree.read(path) is None:
-        return undecided(command, tree.derive(_test_files), f"{path} links to another folder")
+    if _is_linked(path, tree):
+        return undecided(command, tree.derive(_test_files), f"{path} is behind a symbolic link")
     files = frozenset([path] if tree.is_file(path) else _collect(path, config, tree))
     ignored = [
         path for word in options.all("--ignore", "--deselect") if (path := command.path(word))
@@ -196,6 +198,12 @@ def _select_target(
     label = " ".join(flag + text for flag, text in parts if text)
     chooser = partial(picks, tree, markers, keywords, nodes)
     return Selection(filtered=(Filtered(files, label, chooser),))
+
+
+def _is_linked(path: str, tree: Tree) -> bool:
+    """A link to a folder is listed as a file, and has no text."""
+    places = (place for place in lineage(path) if not place.endswith(".py"))
+    return any(tree.is_file(place) and tree.read(place) is None for place in places)
 
 
 def _is_ignored(file: str, start: str, globs: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """The tests inside a Python file, and which of them pytest's filters keep."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from matrixaudit.census.kinds.base import child, lineage
@@ -40,8 +41,14 @@ def _has_marks(case: Case, expression: str) -> bool:
 def _has_keywords(case: Case, expression: str, file: str) -> bool:
     if not expression:
         return True
-    words = " ".join((file, case.node, *case.marks, case.parameters)).lower()
-    return holds(expression, lambda word: word.lower() in words)
+    words = " ".join((file, case.node, *case.marks)).lower()
+    return holds(expression, lambda word: word.lower() in words or _has(case.parameters, word))
+
+
+@lru_cache(maxsize=1024)
+def _has(parameters: str, word: str) -> bool:
+    """The text may be a whole file's, and all its cases share it."""
+    return word.lower() in parameters.lower()
 
 
 def _cases(tree: Tree, file: str) -> list[Case]:
