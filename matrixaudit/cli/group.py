@@ -17,6 +17,7 @@ _COMMANDS = (
     "report",
     "why",
     "init",
+    "waive",
     "explain",
 )
 CANNOT_AUDIT = 2
