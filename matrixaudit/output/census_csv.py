@@ -63,7 +63,7 @@ def _of_suite(suite: SuiteEntry) -> Iterator[_Record]:
         "when": suite.when,
         "gating": suite.gating,
         "unreached": suite.unreached,
-        "notes": tuple(remarks(suite)),
+        "notes": tuple(remarks(suite, is_under_heading=False)),
     }
     if not suite.runs:
         yield common

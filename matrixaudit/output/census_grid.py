@@ -56,7 +56,7 @@ class Row(NamedTuple):
 class Grid(NamedTuple):
     environments: tuple[Environment, ...]
     sections: tuple[tuple[str, tuple[Row, ...]], ...]
-    """Rows under headings: the gaps, then the covered suites by group."""
+    """Rows under headings: the gaps, what is undecided, then the covered suites by group."""
 
     @property
     def rows(self) -> list[Row]:
@@ -101,7 +101,8 @@ def gaps_first(suites: Iterable[SuiteEntry]) -> list[SuiteEntry]:
 
 
 def _heading(suite: SuiteEntry) -> str:
-    return (suite.group or "Covered") if suite.status == "covered" else "Gaps"
+    headings = {"covered": suite.group or "Covered", "unknown": "Undecided"}
+    return headings.get(suite.status, "Gaps")
 
 
 def strongest(runs: Iterable[SuiteRun]) -> Mark:
@@ -122,21 +123,25 @@ def total(entries: Sequence[SuiteEntry] | Sequence[ClaimEntry], noun: str) -> st
     return counted(len(entries), noun) + f": {tally}" * bool(tally)
 
 
-def remarks(suite: SuiteEntry) -> Iterator[str]:
+def remarks(suite: SuiteEntry, *, is_under_heading: bool = True) -> Iterator[str]:
     """What its row cannot show in columns."""
     if suite.name:
         yield suite.name
-    if suite.group and suite.status != "covered":
+    if suite.group and not (is_under_heading and suite.status == "covered"):
         yield f"in {suite.group}"
     if suite.skip:
         yield f"left out on purpose: {suite.skip}"
-    if suite.reason and suite.reason != suite.skip:
+    if suite.reason and not (suite.skip and suite.when == "never"):
         yield suite.reason
-    yield from (need_in_words(need) for need in suite.needs)
+    untold = (
+        need for need in suite.needs if need.name not in suite.reason.replace(",", "").split()
+    )
+    yield from map(need_in_words, untold)
 
 
 def need_in_words(need: SuiteNeed) -> str:
-    return f"needs {need.name} ({need.kind}, {_SUPPLY[need.provided]})"
+    kind = f"{need.kind}, " * (need.kind != need.name.lower())
+    return f"needs {need.name} ({kind}{_SUPPLY[need.provided]})"
 
 
 def timestamp(time: datetime) -> str:

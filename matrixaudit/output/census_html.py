@@ -84,8 +84,9 @@ def _machine(run: SuiteRun) -> str:
 
 
 def _triggers(runs: Iterable[SuiteRun]) -> str:
-    """A word or two for a cell: its automatic events, the earliest first."""
+    """What fits in a cell: `PR, push`, or `PR +3` for the earliest and how many more."""
     events = {run.event for run in runs if mark_of(run) is not Mark.MANUAL}
     words = [word for event, word in _SHORT_EVENTS.items() if event in events]
     words += ["other"] * bool(events - _SHORT_EVENTS.keys())
-    return " ".join(dict.fromkeys(words)) or "by hand"
+    words = list(dict.fromkeys(words)) or ["by hand"]
+    return ", ".join(words) if len(words) <= 2 else f"{words[0]} +{len(words) - 1}"

@@ -7,6 +7,8 @@ from matrixaudit.census.model import JobLimits, StepLimits
 from matrixaudit.findings import Location
 from matrixaudit.shell.limits.durations import format_duration
 
+_MAX_COMMANDS = 3
+
 
 class Bar(NamedTuple):
     level: Literal["job", "step", "command", "sum"]
@@ -38,13 +40,14 @@ class Bar(NamedTuple):
 
 
 class Chart(NamedTuple):
-    job: JobLimits
+    job: str
+    checks: tuple[str, ...]
     bars: tuple[Bar, ...]
-    scale: float
-    """The seconds that fill its width."""
+    """The job's own comes first."""
 
     def width(self, seconds: float) -> str:
-        return f"{max(0.5, 100 * seconds / self.scale):.1f}%"
+        longest = max(bar.seconds or 1 for bar in self.bars)
+        return f"{max(0.5, 100 * seconds / longest):.1f}%"
 
     @property
     def has_excess(self) -> bool:
@@ -52,28 +55,36 @@ class Chart(NamedTuple):
 
 
 def charts_of(limits: Iterable[JobLimits]) -> list[Chart]:
-    """Those that do not nest first, and those with nothing but a default last."""
+    """Those that do not nest first, and those with no limit below the job's last."""
+    checks: dict[tuple[str, tuple[Bar, ...]], dict[str, None]] = {}
+    for job in limits:
+        checks.setdefault((job.job, _job_bars(job)), {}).update(dict.fromkeys(job.checks))
     return sorted(
-        map(_chart, limits),
+        (Chart(job, tuple(names), bars) for (job, bars), names in checks.items()),
         key=lambda chart: (not chart.has_excess, not any(bar.seconds for bar in chart.bars[1:])),
     )
 
 
-def _chart(job: JobLimits) -> Chart:
-    label = "by default" if job.is_default else "timeout-minutes"
+def _job_bars(job: JobLimits) -> tuple[Bar, ...]:
+    label = "the default limit" if job.is_default else "its limit"
     over = (("job", job.seconds),) if job.seconds else ()
-    bars = (
+    return (
         Bar("job", label, job.location, job.seconds, blank="not known"),
-        *(bar for step in job.steps for bar in _bars(step, over)),
+        *(bar for step in job.steps for bar in _step_bars(step, over)),
     )
-    return Chart(job, bars, max(bar.seconds or 1 for bar in bars))
 
 
-def _bars(step: StepLimits, over: tuple[tuple[str, float], ...]) -> Iterator[Bar]:
+def _step_bars(step: StepLimits, over: tuple[tuple[str, float], ...]) -> Iterator[Bar]:
     yield Bar("step", step.name, step.location, step.seconds, over, blank="none known")
     if step.seconds:
         over = (*over, ("step", step.seconds))
-    for command in step.commands:
-        yield Bar("command", command.label, command.location, command.seconds, over)
+    # A script can hold dozens of short sleeps, which the sum speaks for.
+    distinct = {(command.label, command.seconds): command for command in step.commands}
+    for rank, command in enumerate(sorted(distinct.values(), key=lambda each: -each.seconds)):
+        bar = Bar("command", command.label, command.location, command.seconds, over)
+        if rank < _MAX_COMMANDS or bar.excess:
+            yield bar
     if step.total_seconds > max((command.seconds for command in step.commands), default=0):
-        yield Bar("sum", "its limits and waits", step.location, step.total_seconds, over)
+        yield Bar(
+            "sum", "all limits and waits in the step", step.location, step.total_seconds, over
+        )

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from click import unstyle
-
 from matrixaudit.audit.census import CensusReport
 from matrixaudit.census.model import ClaimEntry, Schedule, SuiteEntry
 from matrixaudit.output.census_grid import Row, frequency, grid_of, next_run, remarks, total
 from matrixaudit.output.markdown import code, prose, text
-from matrixaudit.output.terminal import what_was_audited
+from matrixaudit.output.terminal import unstyled, what_was_audited
 
 _MAX_LISTED = 8
 
@@ -27,7 +25,7 @@ def render(report: CensusReport) -> str:
             f"- {code(f'{file}:{line}')}: {prose(why)}" for file, line, why in report.unresolved
         )
         blocks += ["## Unresolved", "\n".join(gaps)]
-    blocks.append(text(unstyle(" ".join(what_was_audited(report.target)))))
+    blocks.append(text(unstyled(" ".join(what_was_audited(report.target)))))
     return "\n\n".join(blocks) + "\n"
 
 
@@ -60,9 +58,7 @@ def _suite(row: Row) -> Iterator[str]:
     yield from (_status(suite.status), _names([suite.id]), text(suite.kind), suite.when)
     yield "yes" if suite.gating else "no"
     yield from (text(cell.mark.symbol) for cell in row.cells)
-    notes = [prose(remark, in_table=True) for remark in remarks(suite)]
-    if suite.group and suite.status == "covered":
-        notes.append(text(f"in {suite.group}"))
+    notes = [prose(remark, in_table=True) for remark in remarks(suite, is_under_heading=False)]
     if suite.status == "partial" and suite.unreached:
         notes.append(f"unreached: {_names(suite.unreached)}")
     yield "; ".join(notes)

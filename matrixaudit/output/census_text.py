@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from click import unstyle
 from rich.cells import cell_len, chop_cells
 
 from matrixaudit.audit.census import CensusReport
@@ -18,7 +17,7 @@ from matrixaudit.output.census_grid import (
     remarks,
     total,
 )
-from matrixaudit.output.terminal import plain, styled, what_was_audited
+from matrixaudit.output.terminal import plain, styled, unstyled, what_was_audited
 from matrixaudit.rules.wording import listed
 
 WIDTH = 100
@@ -38,7 +37,7 @@ def render(report: CensusReport) -> str:
     if census.claims:
         lines += [styled("Claims", "bold"), *_each(map(_claim, census.claims)), ""]
     for line in what_was_audited(report.target):
-        lines += [line] if cell_len(unstyle(line)) <= WIDTH else _wrapped(unstyle(line), 0)
+        lines += [line] if cell_len(unstyled(line)) <= WIDTH else _wrapped(unstyled(line), 0)
     if report.unresolved:
         lines.append(f"{len(report.unresolved):,} unresolved (--format json lists them).")
     return "\n".join([*lines, ""])
@@ -105,7 +104,7 @@ def _claim(claim: ClaimEntry) -> Iterator[str]:
 
 def _aligned(cells: Iterable[str], widths: Sequence[int]) -> str:
     pairs = zip(cells, widths, strict=True)
-    return "  ".join(cell + " " * (w - cell_len(unstyle(cell))) for cell, w in pairs).rstrip()
+    return "  ".join(cell + " " * (w - cell_len(unstyled(cell))) for cell, w in pairs).rstrip()
 
 
 def _beside(start: str, text: str) -> list[str]:

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
-from click import unstyle
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from matrixaudit.audit import Target
-from matrixaudit.output.terminal import counted, plain, what_was_audited
+from matrixaudit.output.terminal import counted, plain, unstyled, what_was_audited
 from matrixaudit.version import __version__
 
 
@@ -45,7 +44,7 @@ def render(
     return environment.get_template(template).render(
         values,
         target=target,
-        audited=unstyle(" ".join(what_was_audited(target))),
+        audited=unstyled(" ".join(what_was_audited(target))),
         version=__version__,
         policy=Markup(policy),
         style=Markup(style),

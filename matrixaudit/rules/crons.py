@@ -128,7 +128,7 @@ def _of_steps(cron: Cron) -> Iterator[_Trap]:
             yield _Trap(
                 f"step in {period}",
                 f"does not fire every {step} {unit}s: the count starts afresh each {period}",
-                f"fires once a {period}".replace("a hour", "an hour")
+                f"fires once each {period}"
                 if len(values) == 1
                 else f"two runs can be {last_gap} {unit}{'s' * (last_gap > 1)} apart",
                 f"list the {unit}s that you mean"

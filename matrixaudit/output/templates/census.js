@@ -43,7 +43,7 @@
   // A cell shows its own trace, and the suite's name shows them all. `null` closes the row.
   function open(suite, button) {
     for (const each of buttonsOf(suite)) each.ariaExpanded = String(each === button);
-    suite.rows[1].hidden = !button;
+    suite.classList.toggle("open", Boolean(button));
     const column = button?.dataset.column;
     for (const part of suite.rows[1].querySelectorAll("section")) {
       part.hidden = column !== undefined && part.dataset.column !== column;
@@ -86,10 +86,9 @@
   form.addEventListener("input", filter);
   form.addEventListener("submit", (event) => event.preventDefault());
 
-  for (const suite of suites) {
-    open(suite, null);
-    for (const button of buttonsOf(suite)) button.tabIndex = -1;
+  for (const button of suites.flatMap(buttonsOf)) {
+    button.tabIndex = -1;
+    button.ariaExpanded = "false";
   }
-  for (const part of document.querySelectorAll(".scripted")) part.hidden = false;
   filter();
 })();
