@@ -15,6 +15,7 @@ from matrixaudit.audit.results import Target
 from matrixaudit.config import Config, load_config
 from matrixaudit.errors import AuditError
 from matrixaudit.protection import find_protection
+from matrixaudit.protection.precedence import Connect
 from matrixaudit.rules import RULES, Analysis
 from matrixaudit.tree import CommitTree, FolderTree, Tree
 from matrixaudit.workflows import WORKFLOW_FOLDER, ReadRemote
@@ -44,8 +45,13 @@ class Opened(NamedTuple):
     target: Target
 
 
-def open_repository(path: Path, options: Options, *, base: str | None = None) -> Opened:
-    """With a `base` revision, its analysis is `analysis.base`. Raises `AuditError`."""
+def open_repository(
+    path: Path, options: Options, *, base: str | None = None, connect: Connect | None = None
+) -> Opened:
+    """With a `base` revision, its analysis is `analysis.base`. Raises `AuditError`.
+
+    `connect` gives a client of the caller's own, such as one with a budget.
+    """
     root = find_root(path, from_git=options.ref is not None or base is not None)
     revision = options.ref or ("HEAD" if is_bare(root) else None)
     tree = FolderTree(root) if revision is None else CommitTree(root, revision)
@@ -58,7 +64,8 @@ def open_repository(path: Path, options: Options, *, base: str | None = None) ->
     config = load_config(tree)
     config.check_rule_ids(RULES)
     branches = find_branches(root, options.branch, config.branch)
-    connect = None if options.offline else cache(lambda: github.connect(root, config.repository))
+    if connect is None and not options.offline:
+        connect = cache(lambda: github.connect(root, config.repository))
     protection = find_protection(
         tree,
         config,
