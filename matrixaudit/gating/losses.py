@@ -195,9 +195,12 @@ def _kind_of_obstacle(run: Run, node: Node) -> Kind:
 
 
 def _cause_of_skip(job: JobRun, site: Site) -> Cause | None:
-    blocker = job.blocker
-    if blocker and blocker.result != "skipped":
+    fallible = (
+        each for each in job.site.ancestors if each.can_fail_unaided or job.run.scenario.faults
+    )
+    if any(job.run.job(each).result not in ("success", "skipped") for each in fallible):
         return None
+    blocker = job.blocker
     culprit = (blocker if blocker and job.is_selected else job).site
     condition = culprit.job.condition
     return Cause(Kind.CONDITION, condition.node if condition else culprit.job.node, site, culprit)

@@ -27,6 +27,8 @@ class Producers:
         self._survey = survey
         legs: dict[tuple[Site, object, CheckName], dict[Occasion, None]] = {}
         for visit, occasions in survey.visits.items():
+            if survey.is_echo(visit):
+                continue
             # A computed leg is the same leg wherever it stands in its list.
             levels = zip(visit.site.chain, visit.address, strict=True)
             address = tuple(leg if site.static_legs else repr(leg.values) for site, leg in levels)

@@ -69,6 +69,7 @@ class SlipFinder:
                 faults=[fault],
                 mode=Mode.VAGUE,
                 budget=_PROOF_BUDGET,
+                pairs=True,
             )
             self._proofs[key] = search.first() is None and not search.gave_up
         return self._proofs[key]

@@ -135,12 +135,13 @@ def _step_over_job(visit: Visit, step: StepVisit) -> Finding:
 
 def _command_over_ceiling(visit: Visit, step: StepVisit, bound: Bound, ceiling: Ceiling) -> Finding:
     limit = bound.limit
-    raised = f"the {ceiling.owner}'s limit to {minutes_above(limit.seconds)} minutes or more"
+    raised = f"raise the {ceiling.owner}'s limit to {minutes_above(limit.seconds)} minutes or more"
+    otherwise = "a runner that allows more" if ceiling.owner == "runner" else raised
     return Finding(
         severity=Severity.WARN,
         message=f"{display(limit.label)} ({format_duration(limit.seconds)})"
         f" can never fire under {ceiling}",
-        help=f"use {setting(limit, ceiling.seconds * 0.8)}, or raise {raised}",
+        help=f"use {setting(limit, ceiling.seconds * 0.8)}, or {otherwise}",
         location=bound.trace[0]
         if bound.trace[0].file == step.step.node.file
         else step.step.location,

@@ -53,6 +53,11 @@ class Occasion(NamedTuple):
         return stages.get(self.event, Stage.POST_MERGE)
 
     @property
+    def is_elsewhere(self) -> bool:
+        """Whether it concerns a branch or a tag that is not the audited one."""
+        return self.ref in (Ref.OTHER_BRANCH, Ref.TAG)
+
+    @property
     def counts(self) -> bool:
         """Whether its checks count for a pull request to the protected branch."""
         is_aimed_here = self.ref is not Ref.OTHER_BRANCH

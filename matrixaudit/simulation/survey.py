@@ -40,8 +40,17 @@ class Survey:
 
     @cached_property
     def unresolved(self) -> list[Unresolved]:
-        found = (gap for visit in self.visits for gap in _unresolved_in(visit))
+        visits = (visit for visit in self.visits if not self.is_echo(visit))
+        found = (gap for visit in visits for gap in _unresolved_in(visit))
         return list(dict.fromkeys((*self._gaps, *found)))
+
+    def is_echo(self, visit: Visit) -> bool:
+        """Whether it is only a job of the audited branch again, named after some other branch."""
+        return (
+            not is_known(visit.name.text)
+            and all(occasion.is_elsewhere for occasion in self.visits[visit])
+            and not all(occasion.is_elsewhere for occasion in self.occasions[visit.site])
+        )
 
     def always(self, reaches: Iterable[Reach]) -> bool | None:
         """Whether every pull request runs one of these commands. None if undecided."""

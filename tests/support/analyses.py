@@ -1,0 +1,48 @@
+"""An analysis of files that are given as text."""
+
+from datetime import UTC, datetime
+from textwrap import dedent
+
+from matrixaudit.config import load_config
+from matrixaudit.gating import forecast
+from matrixaudit.protection import Protection, RequiredContext
+from matrixaudit.rules import RULES, Analysis
+from matrixaudit.simulation import Situation
+from matrixaudit.tree import MemoryTree
+
+CI = ".github/workflows/ci.yml"
+
+
+def analyse(workflow, required=(), files=None, merge_queue=False):
+    tree = MemoryTree(
+        {path: dedent(text) for path, text in {CI: workflow, **(files or {})}.items()}
+    )
+    protection = Protection("test", tuple(map(RequiredContext, required)), merge_queue)
+    analysis = Analysis(
+        tree=tree,
+        config=load_config(tree),
+        branch="main",
+        default_branch="main",
+        protection=protection if required else None,
+        now=datetime(2027, 1, 4, tzinfo=UTC),
+    )
+    assert not analysis.catalog.errors
+    return analysis
+
+
+def found(analysis, rule):
+    return list(RULES[rule].findings(analysis))
+
+
+def statuses(analysis):
+    return {each.context.name: each.status for each in analysis.gating.requirements}
+
+
+def conclusions(analysis, **situation):
+    checks = forecast(analysis.gating, Situation(**situation)).checks
+    return {check.name: check.conclusion for check in checks}
+
+
+def commands(analysis):
+    steps = (step for visit in analysis.survey.visits for step in visit.steps)
+    return {" ".join(command.argv) for step in steps for command in step.effects.commands}
