@@ -1,7 +1,7 @@
 """An `if` as the terms of an `&&`, each in its author's words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from matrixaudit.expressions import Expression, parse_condition, status_functions
@@ -19,12 +19,18 @@ class Terms(NamedTuple):
     @property
     def statuses(self) -> "Terms":
         """Those that call a status function, which means one thing on a job, another on a step."""
-        return self._replace(texts=tuple(filter(_reads_status, self.texts)))
+        return self.split(_is_status)[1]
 
     @property
     def plain(self) -> "Terms":
         """The others."""
-        return self._replace(texts=tuple(t for t in self.texts if not _reads_status(t)))
+        return self.split(_is_status)[0]
+
+    def split(self, fits: Callable[[Expression], bool]) -> tuple["Terms", "Terms"]:
+        """Those with no part that `fits`, and those with one."""
+        having = tuple(text for text in self.texts if any(map(fits, parse_condition(text).walk())))
+        lacking = tuple(text for text in self.texts if text not in having)
+        return self._replace(texts=lacking), self._replace(texts=having)
 
     def parts(self) -> Iterator[Expression]:
         return (part for text in self.texts for part in parse_condition(text).walk())
@@ -88,8 +94,8 @@ def _split(text: str) -> Iterable[str]:
     yield text[start:].strip()
 
 
-def _reads_status(text: str) -> bool:
-    return bool(status_functions(parse_condition(text)))
+def _is_status(part: Expression) -> bool:
+    return bool(status_functions(part))
 
 
 def _is_bare_or(text: str) -> bool:

@@ -171,6 +171,17 @@ def test_a_gate_with_a_sound_test_gets_only_always(project):
     assert project.edits("ci") == ["+    if: always()"]
 
 
+def test_what_a_gate_asks_of_its_needs_moves_to_its_steps(project):
+    gate = job("ci", "needs: changes", f"if: {CODE}", steps=["run: echo ok"])
+    project.write(DETECTOR + gate)
+    assert project.edits("ci") == [
+        f"-    if: {CODE}",
+        "+    if: always()",
+        *result_test("${{ join(needs.*.result, ' ') }}"),
+        f"+        if: {CODE}",
+    ]
+
+
 @pytest.mark.parametrize("step", ["run: pytest", "run: kubectl apply -f x", "uses: a/b@v1"])
 def test_a_job_that_does_real_work_is_not_made_a_gate(project, step):
     project.write(f"on: pull_request\n{JOBS}" + job("e2e", "needs: test", steps=[step]))

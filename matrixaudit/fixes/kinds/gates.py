@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from matrixaudit.documents import Node
 from matrixaudit.findings import Finding, Severity
 from matrixaudit.fixes.candidates import Candidate, UnsafeError, draft_of, mends
-from matrixaudit.fixes.conditions import Terms, read_if, write_if
-from matrixaudit.fixes.editing import Draft
+from matrixaudit.fixes.conditions import Terms, guard, read_if, write_if
+from matrixaudit.fixes.editing import Draft, Keys
 from matrixaudit.fixes.editing.spelling import Data
 from matrixaudit.rules import Analysis
 from matrixaudit.shell.traits import builds_or_tests
@@ -24,21 +25,25 @@ done
 
 @mends("gate-false-green")
 def tighten_gate(finding: Finding, analysis: Analysis) -> Iterator[Candidate]:
-    sites = (site for site in analysis.simulator.sites if site.job.location == finding.location)
-    for gate in list(sites)[:1]:
+    if gate := _site_of(finding, analysis):
         slipping = [each for each in reversed(gate.ancestors) if each.job.id in finding.jobs]
         yield from _candidates(gate, slipping, analysis)
 
 
 @mends("job-not-gating")
 def add_forgotten_job(finding: Finding, analysis: Analysis) -> Iterator[Candidate]:
-    sites = analysis.simulator.sites
-    for site in (each for each in sites if each.job.location == finding.location):
-        job = site.job.id
-        for gate in (each for each in sites if each.workflow is site.workflow):
-            is_named = finding.help == f"add '{job}' to the `needs` of '{gate.job.id}'"
-            if is_named and gate.caller is site.caller and finding.severity is not Severity.NOTE:
+    site = _site_of(finding, analysis)
+    if site and finding.severity is not Severity.NOTE:
+        for gate in (
+            site.caller.inner if site.caller else analysis.simulator.jobs[site.workflow.file]
+        ):
+            if finding.help == f"add '{site.job.id}' to the `needs` of '{gate.job.id}'":
                 yield from _candidates(gate, [site], analysis)
+
+
+def _site_of(finding: Finding, analysis: Analysis) -> Site | None:
+    sites = (site for site in analysis.simulator.sites if site.workflow.file == finding.workflow)
+    return next((site for site in sites if site.job.location == finding.location), None)
 
 
 def _is_gate(site: Site, analysis: Analysis) -> bool:
@@ -48,7 +53,7 @@ def _is_gate(site: Site, analysis: Analysis) -> bool:
     if site.job.uses or site.job.node.get("environment"):
         return False
     if site.gate.deciding:
-        return not (site.heeds_needs and any(map(builds_or_tests, commands)))
+        return not any(map(builds_or_tests, commands))
     has_actions = any(step.uses for step in site.job.steps)
     return not has_actions and all(command.program in _ONLY_PRINT for command in commands)
 
@@ -61,28 +66,40 @@ def _candidates(gate: Site, jobs: Sequence[Site], analysis: Analysis) -> Iterato
     done: list[str] = []
 
     def candidate() -> Candidate:
-        summary = f"give '{gate.job.id}' {' and '.join(done)}"
+        summary = f"give '{gate.job.id}' {', '.join(done)}"
         leaves = tuple(leaf.name for job in jobs for leaf in job.leaves())
         return Candidate(summary, draft.file, draft.text, must_block=leaves)
-
-    def run_always() -> None:
-        write_if(draft, keys, _ALWAYS & read_if(draft, keys).plain)
-        done.append("`if: always()`")
 
     if absent := [each.job.id for each in jobs if each not in gate.needs]:
         for job in absent:
             draft.add((*keys, "needs"), job)
-        done.append(f"`needs: {', '.join(absent)}`")
+        done.append(f"`needs: [{', '.join(absent)}]`")
     if gate.heeds_needs:
-        run_always()
+        _run_always(draft, keys)
+        done.append("`if: always()`")
     if done and gate.gate.deciding:
         yield candidate()
     _test_results(draft, gate, jobs)
     done.append("a step that tests the results")
     yield candidate()
-    if read_if(draft, keys).statuses.texts != _ALWAYS.texts:
-        run_always()
+    if not gate.heeds_needs and read_if(draft, keys).texts != _ALWAYS.texts:
+        _run_always(draft, keys)
+        done.append("`if: always()`")
         yield candidate()
+
+
+def _run_always(draft: Draft, job: Keys) -> None:
+    """What its `if` asks of the needed jobs is false once they fail, so that goes to its steps."""
+    kept, moved = read_if(draft, job).plain.split(lambda part: part.path == ("needs",))
+    write_if(draft, job, _ALWAYS & kept)
+    for index, node in enumerate(draft.node((*job, "steps")).items):
+        if not _is_ours(node):
+            guard(draft, (*job, "steps", index), moved)
+
+
+def _is_ours(step: Node) -> bool:
+    script = step.get("run")
+    return bool(script and script.text == _SCRIPT and step.get("env", "RESULTS"))
 
 
 def _test_results(draft: Draft, gate: Site, jobs: Sequence[Site]) -> None:
@@ -90,11 +107,12 @@ def _test_results(draft: Draft, gate: Site, jobs: Sequence[Site]) -> None:
     steps = ("jobs", gate.job.id, "steps")
     named = " ".join(f"${{{{ needs.{each.job.id}.result }}}}" for each in jobs)
     for index, node in enumerate(draft.node(steps).items):
-        script, results = node.get("run"), node.get("env", "RESULTS")
-        if script and results and script.text == _SCRIPT:
-            draft.replace((*steps, index, "env", "RESULTS"), f"{results.text} {named}")
+        if _is_ours(node):
+            results = (*steps, index, "env", "RESULTS")
+            draft.replace(results, f"{draft.node(results).text} {named}")
             return
-    results_read = named if gate.gate.deciding else "${{ join(needs.*.result, ' ') }}"
+    excuses_some = gate.gate.deciding and not set(gate.needs) <= set(jobs)
+    results_read = named if excuses_some else "${{ join(needs.*.result, ' ') }}"
     step: dict[str, Data] = {"name": _NAME, "env": {"RESULTS": results_read}, "shell": "bash"}
     if any(each.working_directory for each in gate.job.steps):
         step["working-directory"] = "."  # without a checkout, the default one does not exist
