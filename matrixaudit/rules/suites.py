@@ -1,5 +1,6 @@
 """Tests that are in the tree and do not run. Nothing turns red when a suite is left out."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -45,8 +46,9 @@ def suite_never_run(analysis: Analysis) -> Iterator[Finding]:
         key = _Orphans(kind, verdict.is_manual, idle[-1] if idle else name)
         groups.setdefault(key, []).append(verdict)
     merged: dict[_Orphans, list[Verdict]] = {}
+    counts = Counter((key.kind, key.is_manual) for key in groups)
     for key, verdicts in groups.items():
-        is_crowded = sum(other[:2] == key[:2] for other in groups) > _MOST_FINDINGS
+        is_crowded = counts[key.kind, key.is_manual] > _MOST_FINDINGS
         merged.setdefault(key._replace(folder=None) if is_crowded else key, []).extend(verdicts)
     return (_never_run(analysis, key, verdicts) for key, verdicts in merged.items())
 

@@ -1,16 +1,12 @@
-from datetime import UTC, datetime
 from textwrap import indent
 
 import pytest
 
 from matrixaudit.audit.simulating import suites_in
-from matrixaudit.config import load_config
-from matrixaudit.protection import find_protection
-from matrixaudit.rules import RULES, Analysis
 from matrixaudit.simulation import Situation
-from matrixaudit.tree import MemoryTree
+from tests.support import analyses
 
-CI, CONFIG = ".github/workflows/ci.yml", ".github/matrixaudit.yml"
+CI, CONFIG = analyses.CI, ".github/matrixaudit.yml"
 PY = "def test_a():\n    pass\n"
 SH = "#!/bin/sh\n./bin/app --self-test\n"
 GO = "package p\n\nfunc TestUpload(t *testing.T) {}\n"
@@ -24,16 +20,7 @@ def workflow(*steps, on="pull_request", job="", runner="ubuntu-latest"):
 
 
 def analyse(files, required=()):
-    tree = MemoryTree(files)
-    config = load_config(tree)
-    return Analysis(
-        tree=tree,
-        config=config,
-        branch="main",
-        default_branch="main",
-        protection=find_protection(tree, config, "main", default_branch="main", required=required),
-        now=datetime(2027, 1, 1, tzinfo=UTC),
-    )
+    return analyses.analyse(files[CI], required, files)
 
 
 def suites(files, **options):
@@ -41,7 +28,7 @@ def suites(files, **options):
 
 
 def findings(rule, files):
-    return list(RULES[rule].findings(analyse(files)))
+    return analyses.found(analyse(files), rule)
 
 
 @pytest.mark.parametrize(
@@ -163,6 +150,12 @@ def test_jest_under_another_name(script):
     manifest = f'{{"scripts": {{"test": "{script}"}}, "devDependencies": {{"jest": "1"}}}}'
     files = {"package.json": manifest, "src/a.test.js": "", CI: workflow("run: npm test")}
     assert suites(files)["src"].status == "covered"
+
+
+def test_samples_that_tests_work_on_are_no_suites():
+    files = {"test/packages/a/pyproject.toml": "", "test/packages/a/tests/test_a.py": PY}
+    files |= {"test/packages/test_b.py": PY, "app/src/test/shell/test.sh": SH}
+    assert list(suites({**files, CI: workflow("run: echo")})) == ["test/packages"]
 
 
 def test_the_configuration_adds_excludes_and_describes():

@@ -45,6 +45,7 @@ _RUNS_NOTHING = ("--collect-only", "--co", "--version", "-V", "--help", "-h", "-
 _SWITCHES = ("--", "--pyargs", "--verbose", "--quiet", "--exitfirst", "--doctest-modules")
 _OTHER_RUNNERS = ("nose2", "nosetests", "trial", "stestr", "green", "ward")
 _INHERITS_TESTS = re.compile(r"\bclass \w*Test|\bclass \w+\([^)\n]*Test|import \*")
+_SAMPLE_PROJECT = re.compile(r"(?:^|/)tests?/packages/[^/]+/")
 _TEST_FOLDER = re.compile(r"(?:^|[/_-])(?:tests?|testing)[/_-]")
 
 
@@ -71,6 +72,8 @@ def _test_files(tree: Tree, _: str) -> frozenset[str]:
     found: list[str] = []
     for folder, files in by_folder(file for file in tree.files if file.endswith(".py")).items():
         if is_aside(folder + "/") or not any("test" in file.lower() for file in files):
+            continue
+        if _SAMPLE_PROJECT.search(tree.nearest(folder, "pyproject.toml", "setup.py") or ""):
             continue
         globs = tree.derive(config_for, folder).python_files
         named = [file for file in files if _is_test_name(file, globs)]

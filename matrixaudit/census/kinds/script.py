@@ -140,6 +140,7 @@ def _is_suite(file: str, tree: Tree) -> bool:
     is_driver = words[0] == "run" and not whole_system
     if is_driver or not (named or text.startswith("#!")):
         return False
+    named = named and (whole_system or "/src/test/" not in file)  # there, more often a sample
     if named and whole_system and text.count("\n") > _SURELY_NO_WRAPPER_LINES:
         return True
     return _tests_for_itself(without_comments(text), named=named, whole_system=whole_system)
