@@ -1,0 +1,74 @@
+"""All that a report needs to know of the tree."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+
+from matrixaudit.audit import Opened, Report, report_on
+from matrixaudit.audit.opening import within_limits
+from matrixaudit.census.model import Census, SuiteEntry
+from matrixaudit.config import Config
+from matrixaudit.publish.weekly.state import TrackedFinding
+from matrixaudit.rules.waiver_reading import WrittenWaiver, read_waivers
+from matrixaudit.simulation import Survey
+from matrixaudit.tree import git
+from matrixaudit.workflows import Catalog
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit:
+    report: Report
+    census: Census
+    config: Config
+    catalog: Catalog
+    survey: Survey
+    waivers: list[WrittenWaiver]
+    now: datetime
+    """In UTC."""
+    commit: str | None
+    """The one audited, or the one that the work tree is on. None outside git."""
+
+    @property
+    def knows_required(self) -> bool:
+        return self.report.target.protection_source is not None
+
+    def excuses(self, finding: TrackedFinding) -> bool:
+        """Whether the configuration now keeps it from being made."""
+        is_left_out = any(suite.skip for suite in self._suites_of(finding))
+        return is_left_out or self.config.severity.get(finding.rule) == "off"
+
+    def is_blind_to(self, finding: TrackedFinding) -> bool:
+        """Whether it would have gone unseen if it were still there."""
+        undecided = {each.name for each in self.report.contexts if each.status == "unknown"}
+        return (
+            not self._unread.isdisjoint((finding.file, finding.workflow))
+            or (bool(finding.contexts) and not self.knows_required)
+            or not undecided.isdisjoint(finding.contexts)
+            or any(suite.status in ("unknown", "missing") for suite in self._suites_of(finding))
+        )
+
+    def _suites_of(self, finding: TrackedFinding) -> list[SuiteEntry]:
+        suites = self.census.suites if finding.rule.startswith("suite-") else ()
+        return [suite for suite in suites if suite.id in finding.suites]
+
+    @cached_property
+    def _unread(self) -> set[str]:
+        calls = (visit.site.job.uses for visit in self.survey.visits)  # a read one has no visit
+        return {error.file for error in self.catalog.errors}.union(filter(None, calls))
+
+
+@within_limits()
+def audit_of(opened: Opened) -> Audit:
+    analysis, target = opened.analysis, opened.target
+    census = analysis.census  # first, so that the report has what it leaves unresolved
+    report = report_on(opened)
+    return Audit(
+        report=report,
+        census=census,
+        config=analysis.config,
+        catalog=analysis.catalog,
+        survey=analysis.survey,
+        waivers=read_waivers(analysis, (each.location.file for each in report.waived)),
+        now=analysis.now.astimezone(UTC).replace(microsecond=0),
+        commit=target.commit or git.ask(target.root, "rev-parse", "--verify", "--quiet", "HEAD"),
+    )

@@ -1,0 +1,24 @@
+"""A report as one page, with the census below it."""
+
+import re
+from dataclasses import replace
+
+from matrixaudit.output import census_html, page
+from matrixaudit.output.view import details
+from matrixaudit.publish.weekly.sections import Content
+
+
+def render(content: Content) -> str:
+    census = content.audit.census
+    unmet = tuple(claim for claim in census.claims if claim.status != "covered")
+    return page.render(
+        "weekly.html",
+        replace(content.audit.report.target, commit=content.audit.commit),
+        styles=(*census_html.STYLES, "weekly.css"),
+        scripts=census_html.SCRIPTS,
+        content=content,
+        details=details,
+        kind=lambda value: type(value).__name__,
+        split_at_code=re.compile(r"`([^`]+)`").split,
+        **census_html.values(replace(census, claims=unmet)),
+    )

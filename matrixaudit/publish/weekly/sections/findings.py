@@ -1,0 +1,106 @@
+"""Findings that are new, that are gone, and that are still open."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import starmap, zip_longest
+from typing import NamedTuple
+
+from matrixaudit.findings import Finding, Severity
+from matrixaudit.output.terminal import counted
+from matrixaudit.publish.weekly.auditing import Audit
+from matrixaudit.publish.weekly.blocks import (
+    Badge,
+    Block,
+    Code,
+    Findings,
+    Folded,
+    Line,
+    Section,
+    Table,
+)
+from matrixaudit.publish.weekly.state import State, TrackedFinding
+
+_SEVERITIES = {
+    Severity.BLOCK: Badge("block", "block"),
+    Severity.WARN: Badge("warn", "warn"),
+    Severity.NOTE: Badge("note", "note"),
+}
+_ENDS = {"fixed": Badge("fixed", "ok"), "waived": Badge("waived", "note")}
+
+
+class _Entry(NamedTuple):
+    tracked: TrackedFinding
+    finding: Finding | None
+    """None if today's audit does not have it."""
+
+
+def headline(state: State) -> Line:
+    week = state.ledger[-1]
+    counts = Counter(finding.severity for finding in state.findings if finding.is_open)
+    tally = ", ".join(f"{counts[each]:,} {each}" for each in Severity if counts[each])
+    text = counted(week.open, "open finding") + f" ({tally})" * bool(tally)
+    if state.baseline:
+        text += f"; {week.new:,} new, {week.fixed:,} fixed"
+    return [text + f", {week.waived:,} waived" * bool(week.waived)]
+
+
+def sections(state: State, audit: Audit) -> Iterator[Section]:
+    entries = list(starmap(_Entry, zip_longest(state.findings, audit.report.findings)))
+    entries.sort(key=lambda each: (each.tracked.severity.rank, each.tracked.since))
+    still_open = [each for each in entries if each.tracked.is_open]
+    if state.baseline is None:
+        yield Section("Findings", list(_listed(still_open, state, in_full=True)))
+        return
+    new = [each for each in still_open if each.tracked.is_new]
+    yield Section("New findings", list(_listed(new, state, in_full=True)))
+    closed = [_closed_row(each.tracked, state) for each in entries if not each.tracked.is_open]
+    table = Table(["Outcome", "Finding", "Where", "Age"], closed)
+    yield Section("Closed findings", [table] * bool(closed))
+    old = [each for each in still_open if not each.tracked.is_new]
+    yield Section("Still open", list(_listed(old, state, in_full=False)))
+
+
+def _listed(entries: list[_Entry], state: State, *, in_full: bool) -> Iterator[Block]:
+    header = ["Severity", "Finding", "Where", "Age"]
+    whole, rows, notes = [], [], []
+    for tracked, finding in entries:
+        if tracked.severity is Severity.NOTE:
+            notes.append(_open_row(tracked, finding, state))
+        elif finding and in_full:
+            whole.append(finding)
+        else:
+            rows.append(_open_row(tracked, finding, state))
+    if whole:
+        yield Findings(whole)
+    if rows:
+        yield Table(header, rows)
+    if notes:
+        yield Folded(counted(len(notes), "note"), Table(header, notes))
+
+
+def _open_row(tracked: TrackedFinding, finding: Finding | None, state: State) -> list[Line]:
+    what = _what(tracked)
+    if finding is None:
+        what += [" ", Badge("could not be checked", "unknown")]
+    where = finding.location if finding else Code(tracked.file)
+    return [[_SEVERITIES[tracked.severity]], what, [where], [_age(tracked, state)]]
+
+
+def _closed_row(tracked: TrackedFinding, state: State) -> list[Line]:
+    return [[_ENDS[tracked.status]], _what(tracked), [Code(tracked.file)], [_age(tracked, state)]]
+
+
+def _what(tracked: TrackedFinding) -> Line:
+    line: Line = [Code(tracked.rule), f": {tracked.message}" * bool(tracked.message)]
+    if tracked.step and tracked.step not in tracked.message:
+        line += [", in the step ", Code(tracked.step)]
+    return line
+
+
+def _age(tracked: TrackedFinding, state: State) -> str:
+    """One that the first report found may be any older."""
+    is_from_start = tracked.since == state.started and not tracked.is_new
+    days = max(0, (state.stamp.time.date() - tracked.since).days)
+    if not days:
+        return "not known" if is_from_start else "under a day"
+    return counted(days, "day") + " or more" * is_from_start
