@@ -61,9 +61,7 @@ def report_on(
     analysis, target = opened
     others = _on_branches(analysis, _protections(analysis, target.other_branches))
     findings, waived = _findings(analysis, others)
-    earlier: list[Sequence[Finding]] = []
-    if baseline is not None:
-        earlier.append([each for each in baseline if _can_judge(each.rule, analysis, others)])
+    earlier = [] if baseline is None else [baseline]
     if analysis.base and by_base:
         earlier.append(_findings(analysis.base, [each.base for each in others if each.base])[0])
     fixed: list[Finding] = []
@@ -73,6 +71,8 @@ def report_on(
             f if f.state == "existing" else j for f, j in zip(findings, judged, strict=True)
         ]
         fixed = compare([*findings, *(w.finding for w in waived)], before, analysis.tree).fixed
+    if not (analysis.base and by_base):  # a baseline may come from a wider audit
+        fixed = [each for each in fixed if _can_judge(each.rule, analysis, others)]
     return Report(
         target=target,
         findings=tuple(findings),

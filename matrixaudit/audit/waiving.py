@@ -13,6 +13,9 @@ from matrixaudit.rules import Analysis
 from matrixaudit.rules.waiver_reading import WrittenWaiver, read_waivers
 from matrixaudit.rules.wording import listed
 
+_LISTS_OF_MEMBERS = ("jobs", "lost", "missing", "checks", "names", "suites")
+"""The details that would still list the whole group."""
+
 
 class Waiving(NamedTuple):
     kept: list[Finding]
@@ -108,5 +111,6 @@ def _narrowed(finding: Finding, some: list[Share], shares: list[Share], fate: st
     return replace(
         part,
         message=f"{finding.message} ({fate}: {listed(names or part.contexts)})",
+        details=tuple(each for each in finding.details if each[0] not in _LISTS_OF_MEMBERS),
         location=starts[0] if has_moved else finding.location,
     )

@@ -220,6 +220,12 @@ class TestSeveralBranches:
         repo.write({CI: WITH["block"]})
         assert len(repo.check()["findings"]) == 1
 
+    def test_one_baseline_serves_each_branch(self, repo):
+        git(repo.root, "branch", "release/1")
+        repo.check("--write-baseline", "b.json")
+        for branch in ("main", "release/1"):
+            assert not repo.check("--baseline", "b.json", "--branch", branch, status=0)["fixed"]
+
     def test_a_chosen_branch_is_audited_alone(self, repo, monkeypatch):
         git(repo.root, "branch", "release/1")
         repo.check("--branch", "main", status=0)
