@@ -1,13 +1,6 @@
 """`check --fix` and `check --diff`.
 
-`check` takes `@fixing.flags`, which passes it `fix` and `diff`, and then, with its report in hand:
-
-    if (fix or diff) and fixing.run(report, options, writes=fix):
-        report = ...  # files were written, so audit again
-    if not diff:
-        ...  # print the report; under `--diff`, standard output holds the patch alone
-
-The exit status is that of the last report. Only findings of `report` are fixed, so narrow it first.
+`check` takes `@flags` and hands its report to `run`, which mends only the findings in that report.
 """
 
 import functools

@@ -2,6 +2,6 @@
 
 from matrixaudit.fixes import kinds  # noqa: F401 - registers them
 from matrixaudit.fixes.files import Change, create, patch_lines, rewrite
-from matrixaudit.fixes.planning import Fix, Plan, Withheld, plan_fixes
+from matrixaudit.fixes.planning import Plan, plan_fixes
 
-__all__ = ["Change", "Fix", "Plan", "Withheld", "create", "patch_lines", "plan_fixes", "rewrite"]
+__all__ = ["Change", "Plan", "create", "patch_lines", "plan_fixes", "rewrite"]

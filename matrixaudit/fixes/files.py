@@ -4,12 +4,11 @@ import difflib
 import io
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from matrixaudit.audit.storing import replace_file
 from matrixaudit.errors import AuditError
 
 
@@ -37,11 +36,7 @@ def rewrite(root: Path, change: Change) -> None:
     try:
         if path.read_bytes() != _encoded(change.before):
             raise AuditError(f"{change.file} changed during the audit; run the command again")
-        with tempfile.TemporaryDirectory(prefix=".matrixaudit-", dir=path.parent) as folder:
-            written = Path(folder, "new")
-            written.write_bytes(_encoded(change.after))
-            shutil.copymode(path, written)
-            written.replace(path)
+        replace_file(path, _encoded(change.after))
     except OSError as error:
         raise AuditError(f"cannot write {change.file}: {error.strerror}") from None
 

@@ -91,7 +91,11 @@ def _settle(start: Audited, attempt: _Attempt) -> _Attempt | str:
     if caused := added(start, attempt.result):
         first = caused[0]
         outcome = _mend(first, start, attempt) if len(attempt.edits) < _MAX_EDITS else ""
-        return f"{first.message} ({first.rule})" if isinstance(outcome, str) else outcome
+        if not isinstance(outcome, str):
+            return outcome
+        return f"{first.message} ({first.rule})" + f"; as for mending that, {outcome}" * bool(
+            outcome
+        )
     must_block = [name for edit in attempt.edits for name in edit.must_block]
     return next(doubts(start.analysis, attempt.result.analysis, must_block), attempt)
 

@@ -13,9 +13,8 @@ from matrixaudit.config.settings import VERSION
 from matrixaudit.errors import AuditError
 from matrixaudit.findings import Finding
 from matrixaudit.fixes.candidates import raw_text
-from matrixaudit.fixes.editing import Draft
+from matrixaudit.fixes.editing import Data, Draft
 from matrixaudit.fixes.editing.layout import BOM, Layout
-from matrixaudit.fixes.editing.spelling import Data
 from matrixaudit.fixes.files import Change
 from matrixaudit.rules import Analysis
 from matrixaudit.tree import MemoryTree

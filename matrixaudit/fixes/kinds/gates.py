@@ -6,8 +6,7 @@ from matrixaudit.documents import Node
 from matrixaudit.findings import Finding, Severity
 from matrixaudit.fixes.candidates import Candidate, UnsafeError, draft_of, mends
 from matrixaudit.fixes.conditions import Terms, guard, read_if, write_if
-from matrixaudit.fixes.editing import Draft, Keys
-from matrixaudit.fixes.editing.spelling import Data
+from matrixaudit.fixes.editing import Data, Draft, Keys
 from matrixaudit.rules import Analysis
 from matrixaudit.shell.traits import builds_or_tests
 from matrixaudit.simulation import Site
@@ -63,12 +62,13 @@ def _candidates(gate: Site, jobs: Sequence[Site], analysis: Analysis) -> Iterato
     if not _is_gate(gate, analysis):
         raise UnsafeError(f"'{gate.job.id}' does work of its own, so it is not made into a gate")
     draft, keys = draft_of(analysis, gate.job.node.file), ("jobs", gate.job.id)
+    caution = _effect_on_later_jobs(gate, jobs)
     done: list[str] = []
 
     def candidate() -> Candidate:
         summary = f"give '{gate.job.id}' {', '.join(done)}"
         leaves = tuple(leaf.name for job in jobs for leaf in job.leaves())
-        return Candidate(summary, draft.file, draft.text, must_block=leaves)
+        return Candidate(summary, draft.file, draft.text, caution, must_block=leaves)
 
     if absent := [each.job.id for each in jobs if each not in gate.needs]:
         for job in absent:
@@ -86,6 +86,17 @@ def _candidates(gate: Site, jobs: Sequence[Site], analysis: Analysis) -> Iterato
         _run_always(draft, keys)
         done.append("`if: always()`")
         yield candidate()
+
+
+def _effect_on_later_jobs(gate: Site, jobs: Sequence[Site]) -> str:
+    """A release often needs the gate, and with it all that the gate needs."""
+    later = next((each for each in gate.dependents if each.heeds_needs), None)
+    added = [each for each in jobs if each not in gate.ancestors]
+    if later is None or not added:
+        return ""
+    if skippable := next((each for each in added if not each.always_runs), None):
+        raise UnsafeError(f"'{later.job.id}' would be skipped whenever '{skippable.job.id}' is")
+    return f"the jobs that need '{gate.job.id}' now wait for '{added[0].job.id}' too"
 
 
 def _run_always(draft: Draft, job: Keys) -> None:
