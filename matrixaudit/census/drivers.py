@@ -143,7 +143,7 @@ def _unfollowed(command: Command, tree: Tree) -> Driver | None:
         reason = display(f"what {program} runs from {files[0]} is not known")
     elif program not in _RUN_THEIR_ARGUMENTS:
         return None
-    texts = (" ".join(command.args), *(tree.read(file) or "" for file in files))
+    texts = (" ".join(command.args), *(tree.read(file) or "" for file in files or ()))
     return Driver(reason, command.trace, _with_scripts("\n".join(texts), folder, tree))
 
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from matrixaudit.census.model import CommandLimit, JobLimits, StepLimits
 from matrixaudit.shell.command import Scope
 from matrixaudit.simulation import Site, StepVisit, Survey, Visit
+from matrixaudit.steps import DEFAULT_JOB_SECONDS
 from matrixaudit.unknown import display
-
-_DEFAULT_JOB_SECONDS = 360 * 60
 
 SuitesByStep = Mapping[tuple[Visit, int], Mapping[str, None]]
 """The ids of the suites that a leg runs at each position."""
@@ -45,7 +44,7 @@ def _size(step: StepLimits) -> tuple[float, int]:
 
 
 def _job_seconds(visit: Visit) -> float | None:
-    own = _DEFAULT_JOB_SECONDS if visit.limit is None else visit.limit
+    own = DEFAULT_JOB_SECONDS if visit.limit is None else visit.limit
     return None if own == math.inf else min(own, visit.machine.limit)
 
 

@@ -94,7 +94,7 @@ class Reachability:
     def suspects(self) -> list[Suspect]:
         steps = [(visit, step) for visit in self.survey.visits for step in visit.steps]
         can_pass = {(v.site, v.address, s.position) for v, s in steps if not s.effects.status}
-        found = []
+        found: list[Suspect] = []
         for visit, step in steps:
             drivers = self._drivers_in(step)
             if step.effects.status and (visit.site, visit.address, step.position) not in can_pass:

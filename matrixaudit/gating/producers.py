@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from matrixaudit.simulation import Occasion, Site, Stage, Survey, occasions_of
-from matrixaudit.unknown import could_be, is_known, known_parts
+from matrixaudit.unknown import HOLE, could_be, is_known, known_parts
 from matrixaudit.workflows import CheckName
 
 _ALIKE = 0.8
@@ -63,7 +63,9 @@ class Producers:
             (each for each in self.all if is_known(each.name.text)),
             key=lambda each: not any(occasion.counts for occasion in each.occasions),
         )
-        related = [each for each in named if _words(name) & _handles(each)]
+        related = [
+            each for each in named if _words(name) & _handles(each) or _fits_template(each, name)
+        ]
         by_text = {each.name.text.lower(): each for each in reversed(related or named)}
         close = difflib.get_close_matches(name.lower(), by_text, 1, 0 if related else _ALIKE)
         return by_text[close[0]] if close else None
@@ -104,3 +106,11 @@ def _handles(producer: Producer) -> set[str]:
     names = [each.job.name.text for each in site.chain if each.job.name]
     names += [each.job.id for each in site.chain] + [producer.name.text, site.workflow.name]
     return {word for name in names for word in _words(name)}
+
+
+def _fits_template(producer: Producer, name: str) -> bool:
+    """Whether the job's `name` would give `name` for some other value of its expressions."""
+    node = producer.site.job.name
+    template = re.sub(r"\$\{\{.*?\}\}", HOLE, node.text[:1000]) if node else ""
+    is_telling = any(part.strip(" -:/(),") for part in known_parts(template))
+    return is_telling and could_be(template, name.rpartition(" / ")[2])

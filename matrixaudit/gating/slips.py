@@ -54,15 +54,16 @@ class SlipFinder:
 
     def _verdict(self, fault: Fault) -> Slip | bool:
         """True if it is always caught; False if it is excused or that cannot be told."""
-        if fault not in self._verdicts:
+        if fault not in self._verdicts and self._simulator.fuel.is_spent:
+            self._note_undecided(fault)
+            self._verdicts[fault] = False
+        elif fault not in self._verdicts:
             self._verdicts[fault] = self._is_proved_caught(fault) or self._search(fault)
         return self._verdicts[fault]
 
     def _is_proved_caught(self, fault: Fault) -> bool:
-        site = fault.site
-        # Called jobs that nothing beside them needs all fail their caller in the same way.
-        alike = site.caller if site.caller and not site.dependents else site
-        key = alike, fault.result, *self.waiting[site]
+        gates = set(self.waiting[fault.site].values())
+        key = _position(fault.site, gates), fault.result, bool(fault.check), *gates
         if key not in self._proofs:
             search = self._simulator.search(
                 lambda scenario: self._passes(scenario) is not False,
@@ -101,9 +102,8 @@ class SlipFinder:
                 [fault],
             )
             return Slip(fault, gates, tuple(waiting), *best, is_skipped)
-        for gate in waiting.values() if search.gave_up else ():
-            reason = f"too many scenarios to tell whether '{gate.job.id}' catches every failure"
-            self.unresolved[Unresolved.at(gate.job.location, reason)] = None
+        if search.gave_up:
+            self._note_undecided(fault)
         return not search.gave_up
 
     def _passes(self, scenario: Scenario) -> bool | None:
@@ -119,7 +119,22 @@ class SlipFinder:
             is_sure &= state == "passes"
         return (is_sure and not scenario.unread_gates) or None
 
+    def _note_undecided(self, fault: Fault) -> None:
+        for gate in self.waiting[fault.site].values():
+            reason = f"too many scenarios to tell whether '{gate.job.id}' catches every failure"
+            self.unresolved[Unresolved.at(gate.job.location, reason)] = None
+
     def _note_unread(self, scenario: Scenario) -> None:
         for gate, location in scenario.unread_gates.items():
             reason = f"cannot tell whether '{gate.job.id}' fails when a job that it needs does"
             self.unresolved[Unresolved.at(location, reason)] = None
+
+
+def _position(site: Site, gates: set[Site]) -> object:
+    """The same for jobs whose failures the gates cannot tell apart: one proof serves them all."""
+    if site.job.continue_on_error:
+        return site
+    if site.caller and not site.dependents:
+        return _position(site.caller, gates), "called"
+    is_anonymous = all(each in gates and not each.may_name(site) for each in site.dependents)
+    return frozenset(site.dependents) if is_anonymous else site

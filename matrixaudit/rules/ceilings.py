@@ -8,8 +8,7 @@ from matrixaudit.rules.analysis import Analysis
 from matrixaudit.shell.command import Limit
 from matrixaudit.shell.limits.durations import format_duration
 from matrixaudit.simulation import StepVisit, Visit
-
-DEFAULT_JOB_SECONDS = 360 * 60
+from matrixaudit.steps import DEFAULT_JOB_SECONDS
 
 
 class Ceiling(NamedTuple):

@@ -9,12 +9,10 @@ from matrixaudit.rules.analysis import Analysis
 from matrixaudit.rules.registry import rule
 from matrixaudit.rules.wording import ids
 from matrixaudit.simulation import (
-    ANY_SCENARIO,
     GUESSES,
     HEAD_COMMIT,
     Facts,
     JobRun,
-    Mode,
     Premises,
     Scenario,
     Site,
@@ -115,12 +113,7 @@ def job_unreachable(analysis: Analysis) -> Iterator[Finding]:
 
 def _can_run(analysis: Analysis, site: Site) -> bool:
     occasions = occasions_of(site.workflow, analysis.branch)
-
-    def runs(scenario: Scenario) -> bool:
-        return any(scenario.run(site.workflow, each).job(site).runs for each in occasions)
-
-    search = analysis.simulator.search(runs, ANY_SCENARIO, mode=Mode.OPEN)
-    return search.first() is not None or search.gave_up or not occasions
+    return not occasions or analysis.simulator.can_ever_run(site, occasions)
 
 
 def _is_switched_off(condition: Expression) -> bool:

@@ -11,7 +11,7 @@ from matrixaudit.findings import Finding, Severity
 from matrixaudit.rules.analysis import Analysis
 from matrixaudit.rules.registry import rule
 from matrixaudit.rules.wording import listed
-from matrixaudit.simulation import ANY_SCENARIO, Mode, Occasion, Scenario, Site, occasions_of
+from matrixaudit.simulation import Site, occasions_of
 from matrixaudit.unknown import Unknown
 from matrixaudit.workflows import Condition, Job, Step, Workflow
 
@@ -153,7 +153,7 @@ def schedule_idle(analysis: Analysis) -> Iterator[Finding]:
         leaves = [leaf for job in analysis.simulator.jobs[workflow.file] for leaf in job.leaves()]
         for cron in crons_of(workflow):
             if not started_by(analysis.survey, workflow, cron) and not any(
-                _can_run_anywhere(analysis, leaf, [occasion_of(cron)]) for leaf in leaves
+                analysis.simulator.can_ever_run(leaf, [occasion_of(cron)]) for leaf in leaves
             ):
                 yield Finding(
                     severity=Severity.WARN,
@@ -168,15 +168,6 @@ def schedule_idle(analysis: Analysis) -> Iterator[Finding]:
 
 def _never_runs(analysis: Analysis, site: Site) -> bool:
     occasions = occasions_of(site.workflow, analysis.branch)
-    return not analysis.survey.occasions[site] and not _can_run_anywhere(analysis, site, occasions)
-
-
-def _can_run_anywhere(analysis: Analysis, site: Site, occasions: Sequence[Occasion]) -> bool:
-    """Also under another repository name or default branch, which we may have guessed wrongly."""
-
-    def runs(scenario: Scenario) -> bool:
-        started = (scenario.run(site.workflow, occasion) for occasion in occasions)
-        return any(job.runs for run in started for job in run.jobs_at(site))
-
-    search = analysis.simulator.search(runs, ANY_SCENARIO, mode=Mode.OPEN)
-    return search.first() is not None or search.gave_up
+    return not analysis.survey.occasions[site] and not analysis.simulator.can_ever_run(
+        site, occasions
+    )

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from matrixaudit.findings import Finding, Severity
 from matrixaudit.rules.analysis import Analysis
 from matrixaudit.rules.ceilings import (
-    DEFAULT_JOB_SECONDS,
     Ceiling,
     job_ceiling,
     lost_with,
@@ -22,6 +21,7 @@ from matrixaudit.shell.command import Scope
 from matrixaudit.shell.limits.durations import format_duration
 from matrixaudit.shell.result import Bound
 from matrixaudit.simulation import StepVisit, Visit
+from matrixaudit.steps import DEFAULT_JOB_SECONDS
 from matrixaudit.unknown import display
 
 _TESTS = re.compile(
@@ -93,7 +93,9 @@ def unreachable_bounds(visit: Visit, step: StepVisit) -> list[tuple[Bound, Ceili
     """The highest first."""
     found = []
     for bound in step.effects.bounds:
-        ceiling = min(step_ceiling(visit, step), Ceiling(bound.cap or math.inf, "wrapper"))
+        # A `timeout` around a script is meant to cut its sleeps and polls short.
+        cap = bound.cap if bound.limit.remedy.startswith("-") else None
+        ceiling = min(step_ceiling(visit, step), Ceiling(cap or math.inf, "wrapper"))
         if bound.limit.scope in (Scope.RUN, Scope.TEST) and bound.limit.seconds >= ceiling.seconds:
             found.append((bound, ceiling))
     return sorted(found, key=lambda pair: -pair[0].limit.seconds)

@@ -125,7 +125,7 @@ def _result(reader: "JobRun", site: Site) -> str:
         return hole(Unknown(f"{site.name}.result", Origin.FAULT, _ANY_RESULT))
     if scenario.mode is not Mode.VAGUE or site.always_runs or scenario.touches(site):
         return reader.run.job(site).result
-    if site.job.id.lower() in reader.site.words:
+    if reader.site.may_name(site):
         return hole(Unknown(f"{site.name}.result", Origin.SETTING, _PASSING))
     # A gate cannot tell apart the jobs that it does not name.
     return pick(Unknown("the other results", Origin.SETTING, _PASSING), reader)

@@ -1,13 +1,17 @@
 """The files that a change could touch, as sets that are cheap to intersect."""
 
+import time
 from bisect import bisect_left
 from functools import reduce
 from operator import and_, or_
 
-from matrixaudit.patterns import Paths, Pattern
+from matrixaudit.patterns import Paths, Pattern, PatternError
 from matrixaudit.tree import Tree
 from matrixaudit.unknown import is_known
 
+MAX_SCAN_SECONDS = 3
+"""For one pattern over all files, which a pattern that backtracks can exceed."""
+_BATCH = 16
 _UNRELATED = "new.txt"
 
 
@@ -34,8 +38,8 @@ class PathSpace:
 
     def is_dead(self, pattern: Pattern) -> bool:
         """Whether no tracked file matches."""
-        files = self._tree.files
-        return not any(pattern.matches(files[index]) for index in self._span(pattern))
+        self._invent_for(pattern)
+        return not self._tracked[pattern]
 
     def matching(self, paths: Paths) -> int:
         if paths not in self._sets:
@@ -89,7 +93,12 @@ class PathSpace:
 
 
 def _bits(pattern: Pattern, files: list[str]) -> int:
-    return int("0" + "".join(["1" if pattern.matches(file) else "0" for file in files[::-1]]), 2)
+    deadline, digits = time.process_time() + MAX_SCAN_SECONDS, ""
+    for start in range(0, len(files), _BATCH):
+        if time.process_time() > deadline:
+            raise PatternError(f"the pattern '{pattern.source[:80]}' takes too long to match")
+        digits += "".join(["01"[pattern.matches(file)] for file in files[start : start + _BATCH]])
+    return int("0" + digits[::-1], 2)
 
 
 def _oddness(path: str) -> tuple[object, ...]:

@@ -88,6 +88,7 @@ class Run:
 
     def job(self, site: Site) -> "JobRun":
         if site not in self._jobs:
+            self.scenario.simulator.fuel.spend()
             self._jobs[site] = JobRun(self, site)
         return self._jobs[site]
 
@@ -170,7 +171,9 @@ class JobRun:
     @cached_property
     def legs(self) -> list["LegRun"]:
         """Empty if the matrix is, which fails the job."""
-        return [self.leg(leg) for leg in self.site.static_legs or self._computed_legs()]
+        legs = self.site.static_legs or self._computed_legs()
+        self.run.scenario.simulator.fuel.spend(len(legs) // 4)
+        return list(map(self.leg, legs))
 
     def leg(self, leg: Leg) -> "LegRun":
         if leg not in self._legs:

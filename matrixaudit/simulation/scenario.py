@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from matrixaudit.findings import Location
@@ -76,5 +77,13 @@ class Scenario:
 
     def touches(self, site: Site) -> bool:
         """Whether a fault lies in the job or before it."""
-        faulty = self.faulty
-        return bool(faulty) and (site in faulty or not faulty.isdisjoint(site.ancestors))
+        return site in self._touched
+
+    @cached_property
+    def _touched(self) -> set[Site]:
+        touched, pending = set[Site](), list(self.faulty)
+        while pending:
+            if (site := pending.pop()) not in touched:
+                touched.add(site)
+                pending += site.dependents
+        return touched

@@ -10,19 +10,13 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 from matrixaudit.simulation.facts import SOME_FILES, Answers, Facts, Premises
+from matrixaudit.simulation.fuel import Fuel
 from matrixaudit.simulation.paths import PathSpace
 
 MAX_SCENARIOS = 600
 """For one question."""
-MAX_BRANCHES = 60_000
-"""For one audit: the scenarios beyond the first of each question."""
 
 T = TypeVar("T")
-
-
-class Fuel:
-    def __init__(self) -> None:
-        self.left = MAX_BRANCHES
 
 
 class Search(Generic[T]):
@@ -65,8 +59,7 @@ class Search(Generic[T]):
             if not pending:
                 return
             self._budget -= 1
-            self._fuel.left -= 1
-            if min(self._budget, self._fuel.left) <= 0:
+            if self._budget <= 0 or self._fuel.is_spent:
                 self.gave_up = True
                 return
             earlier, position = pending.popleft()

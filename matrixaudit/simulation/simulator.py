@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from matrixaudit.config import Config
 from matrixaudit.memo import Memo
-from matrixaudit.simulation.facts import Facts, Premises
+from matrixaudit.simulation.facts import ANY_SCENARIO, Facts, Premises
+from matrixaudit.simulation.fuel import Fuel
 from matrixaudit.simulation.identity import repository_name
 from matrixaudit.simulation.occasions import Occasion
 from matrixaudit.simulation.outputs import Output, possible_values
@@ -15,7 +16,7 @@ from matrixaudit.simulation.paths import PathSpace
 from matrixaudit.simulation.payloads import Home, Payload
 from matrixaudit.simulation.runs import Lookup, Run
 from matrixaudit.simulation.scenario import Fault, Mode, Scenario
-from matrixaudit.simulation.search import MAX_SCENARIOS, Fuel, Search
+from matrixaudit.simulation.search import MAX_SCENARIOS, Search
 from matrixaudit.simulation.sites import Site, sites_of
 from matrixaudit.simulation.situation import Situation
 from matrixaudit.steps import ScriptReader
@@ -54,7 +55,7 @@ class Simulator:
         self.home = Home(config.repository or repository_name(texts), branch, default_branch)
         self.reader = ScriptReader(tree, config.commands)
         self.paths = PathSpace(tree)
-        self._fuel = Fuel()
+        self.fuel = Fuel(sum(site.leg_count for site in self.sites))
         self._outputs: Memo[str | Output, tuple[str, ...]] = Memo()
         self._lookups: dict[tuple[object, ...], Lookup] = {}
 
@@ -71,9 +72,10 @@ class Simulator:
         """With `pairs`, changes of two files are tried after those of one."""
 
         def ask(facts: Facts) -> T:
+            self.fuel.spend()
             return question(Scenario(self, facts, faults, mode))
 
-        return Search(ask, premises, self.paths, self._fuel, budget, pairs)
+        return Search(ask, premises, self.paths, self.fuel, budget, pairs)
 
     def confirm(
         self,
@@ -98,6 +100,16 @@ class Simulator:
     ) -> bool:
         search = self.search(holds, situation.premises(), faults=faults, budget=_REPLAY_BUDGET)
         return all(answer for _, answer in search) and not search.gave_up
+
+    def can_ever_run(self, site: Site, occasions: Sequence[Occasion]) -> bool:
+        """Whatever goes wrong, and also under another repository name or default branch."""
+
+        def runs(scenario: Scenario) -> bool:
+            started = (scenario.run(site.workflow, occasion) for occasion in occasions)
+            return any(job.runs for run in started for job in run.jobs_at(site))
+
+        search = self.search(runs, ANY_SCENARIO, mode=Mode.OPEN)
+        return search.first() is not None or search.gave_up
 
     def sites_called(self, name: str) -> list[Site]:
         """By a job's id, its path through its callers, or that with its file."""

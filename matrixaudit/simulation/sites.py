@@ -18,7 +18,7 @@ from matrixaudit.workflows import (
     scalars_in,
 )
 
-MAX_SITES = 20_000
+MAX_LEGS = 20_000
 """Below one workflow, with every call followed."""
 _MAX_LEVELS = 10
 
@@ -82,6 +82,11 @@ class Site:
         return None if is_computed(self.job.matrix) else expand(self.job.matrix.plain()).legs
 
     @cached_property
+    def leg_count(self) -> int:
+        """With those of its callers multiplied in. A computed matrix counts as one."""
+        return len(self.static_legs or [ONLY_LEG]) * (self.caller.leg_count if self.caller else 1)
+
+    @cached_property
     def has_fixed_name(self) -> bool:
         """Whether it reports the same one name whether it runs or is skipped."""
         job = self.job
@@ -112,9 +117,18 @@ class Site:
     @cached_property
     def always_runs(self) -> bool:
         """Whether it runs whenever the jobs around it start and nothing goes wrong."""
-        return self.job.condition is None and not any(
-            site.job.condition or site.can_fail_unaided for site in self.ancestors
-        )
+        is_clear = all(need.always_runs and not need.can_fail_unaided for need in self.needs)
+        return is_clear and self.job.condition is None
+
+    def may_name(self, other: "Site") -> bool:
+        """Whether it can tell `other` from the rest of the jobs that it needs."""
+        return other.job.id.lower() in self.words or self._hands_results_to_a_file
+
+    @cached_property
+    def _hands_results_to_a_file(self) -> bool:
+        steps = (self.job.steps[position] for position in self.gate.deciding)
+        texts = (step.run.text if step.run else step.uses for step in steps)
+        return bool(self.inner) or any(re.search(r"(?<!\w)[.$]/|\.sh\b", text) for text in texts)
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -132,12 +146,11 @@ def sites_of(workflow: Workflow, catalog: Catalog) -> list[Site]:
 
     def place(holder: Workflow, caller: Site | None) -> list[Site]:
         nonlocal count
-        count += len(holder.jobs)
-        if count > MAX_SITES:
-            raise SourceError(
-                f"with its calls followed it has over {MAX_SITES:,} jobs", workflow.file
-            )
         sites = {job.id: Site(job, workflow, caller) for job in holder.jobs.values()}
+        count += sum(site.leg_count for site in sites.values())
+        if count > MAX_LEGS:
+            reason = f"with its calls followed it has over {MAX_LEGS:,} legs"
+            raise SourceError(reason, workflow.file)
         for site in sites.values():
             site.needs = [sites[need] for need in site.job.needs]
             for need in site.needs:

@@ -10,7 +10,7 @@ from matrixaudit.simulation import contexts
 from matrixaudit.simulation.facts import ANY_SCENARIO, Facts
 from matrixaudit.simulation.payloads import HAS_CHANGES
 from matrixaudit.simulation.scenario import Mode
-from matrixaudit.simulation.search import Fuel, Search
+from matrixaudit.simulation.search import Search
 from matrixaudit.steps import Machine
 from matrixaudit.unknown import HOLE, Unknown, one_of
 from matrixaudit.workflows import text_of
@@ -44,6 +44,9 @@ class LegSurroundings:
     def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
         return self._scenario.facts.decide(subject, test, operand)
 
+    def spend(self) -> None:
+        self._scenario.simulator.fuel.spend()
+
     def changed_files(self) -> tuple[str, ...] | None:
         has_changes = self._leg.job.run.lookup(HAS_CHANGES)
         return self._scenario.facts.premises.files if has_changes else None
@@ -69,8 +72,8 @@ class LegSurroundings:
         def ask(facts: Facts) -> T:
             return evaluate(_Supposing(scope, facts))
 
-        paths = self._scenario.simulator.paths
-        return Search(ask, ANY_SCENARIO, paths, Fuel(), _BUDGET, pairs=False)
+        simulator = self._scenario.simulator
+        return Search(ask, ANY_SCENARIO, simulator.paths, simulator.fuel, _BUDGET, pairs=False)
 
 
 class _Supposing(NamedTuple):

@@ -7,10 +7,11 @@ from matrixaudit.steps.outcome import Outcome
 from matrixaudit.steps.scope import StepScope
 from matrixaudit.steps.scripts import ScriptReader
 from matrixaudit.steps.sequence import Sequence, Surroundings, checks_out
-from matrixaudit.steps.settings import is_tolerated, time_limit
+from matrixaudit.steps.settings import DEFAULT_JOB_SECONDS, is_tolerated, time_limit
 from matrixaudit.steps.verdict import RESULTS, GateSteps, Verdict, gate_steps, verdict_of
 
 __all__ = [
+    "DEFAULT_JOB_SECONDS",
     "RESULTS",
     "GateSteps",
     "Machine",

@@ -38,6 +38,9 @@ class Surroundings(Scope, Protocol):
     def text(self, node: Node, scope: Scope) -> str:
         """The value of a variable, which may stand for each of several."""
 
+    def spend(self) -> None:
+        """Count one step's work. Raises `AuditError` if there has been too much."""
+
     def changed_files(self) -> tuple[str, ...] | None: ...
 
     def file_in(self, file: str, paths: Paths) -> bool: ...
@@ -89,6 +92,7 @@ class Sequence:
     def outcome(self, index: int) -> Outcome | None:
         """None if the step is skipped."""
         if index not in self._outcomes:
+            self.surroundings.spend()
             runs = self.runs(index)
             outcome = None if runs is False else self._run(index)
             self._outcomes[index] = (

@@ -6,6 +6,8 @@ from matrixaudit.documents import Node
 from matrixaudit.expressions import Scope, equal, to_number
 from matrixaudit.workflows import value_of
 
+DEFAULT_JOB_SECONDS = 360 * 60
+
 
 def time_limit(node: Node | None, scope: Scope) -> float | None:
     """`timeout-minutes` in seconds: None if there is no limit, infinite if it cannot be read."""

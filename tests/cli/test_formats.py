@@ -7,10 +7,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from matrixaudit.output import markdown
+from matrixaudit.tree import CommitTree
 from tests.support.repository import CI, FILTERED, job, pick, required, workflow
 from tests.support.shared import SHARED
 
-SARIF_SCHEMA = SHARED / "conformance/sarif-schema-2.1.0.json"
+SARIF_SPECIFICATION = SHARED.with_name(".mirror") / "oasis-tcs+sarif-spec/repo"
 HOSTILE = (
     "<img src=x> @all #1 [a](https://b.test) `c` **d** |e| 100%0A,{0}\x1b[2J\n::error::f ##[g]"
 )
@@ -159,6 +160,7 @@ def test_sarif_carries_states_traces_waivers_and_doubts(sarif):
     assert "unresolved" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
 
 
-@pytest.mark.skipif(not SARIF_SCHEMA.is_file(), reason="the OASIS schema is not in ../shared")
+@pytest.mark.skipif(not SARIF_SPECIFICATION.is_dir(), reason="needs a copy of the OASIS repository")
 def test_sarif_fits_the_official_schema(sarif):
-    jsonschema.validate(sarif, json.loads(SARIF_SCHEMA.read_bytes()))
+    tree = CommitTree(SARIF_SPECIFICATION, "HEAD")
+    jsonschema.validate(sarif, json.loads(tree.read("sarif-2.1/schema/sarif-schema-2.1.0.json")))

@@ -24,6 +24,7 @@ KINDS: dict[str, Kind] = {
 }
 VARIABLES = [name for kind in KINDS.values() for name in kind.variables]
 """Those of the environment that can change what a command selects."""
+_BOUND_TO_FOLDER = ("cargo", "go", "mvn", "mvnw", "gradle", "gradlew")
 
 
 def find_suites(tree: Tree) -> list[Suite]:
@@ -32,7 +33,10 @@ def find_suites(tree: Tree) -> list[Suite]:
 
 def select(command: Command, tree: Tree, platform: Platform = ANY_PLATFORM) -> dict[str, Selection]:
     """What `command` reaches, by kind."""
-    if not command.argv:
+    folder = command.path()
+    # A folder that is not tracked holds a clone of something else, or what a build made.
+    is_foreign = folder is not None and not tree.is_folder(folder) and not command.script
+    if not command.argv or (is_foreign and command.program in _BOUND_TO_FOLDER):
         return {}
     # A matrix repeats the same few commands many times over.
     env = {name: command.env[name] for name in VARIABLES if name in command.env}

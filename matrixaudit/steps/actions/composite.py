@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from matrixaudit.expressions import Lazy, Value
 from matrixaudit.shell.command import WORKSPACE, tree_path
 from matrixaudit.shell.cost import FREE
+from matrixaudit.shell.result import Effects
 from matrixaudit.steps.outcome import Outcome, in_turn, unread
 from matrixaudit.steps.scope import StepScope
 from matrixaudit.steps.settings import is_tolerated
 from matrixaudit.unknown import HOLE
-from matrixaudit.workflows import Action, load_action, local_path, text_of
+from matrixaudit.workflows import Action, Step, load_action, local_path, text_of
 
 MAX_NESTING = 9
 MAX_STEPS = 2000
@@ -44,6 +45,14 @@ def _callers(scope: StepScope) -> list[StepScope]:
     return [caller, *_callers(caller)] if caller else []
 
 
+def _with_env(effects: Effects, step: Step) -> Effects:
+    """A job's own steps show their `env` beside their commands. These have no other place."""
+    env = {name: HOLE if "${{" in node.text else node.text for name, node in step.env.items()}
+    return effects._replace(
+        commands=tuple(c._replace(env=env | dict(c.env)) for c in effects.commands)
+    )
+
+
 def _run(action: Action, scope: StepScope) -> Outcome:
     step, github = scope.step, scope.context("github")
     action_path = posixpath.normpath(posixpath.join(scope.sequence.root, action.folder))
@@ -67,7 +76,12 @@ def _run(action: Action, scope: StepScope) -> Outcome:
     for index, each in enumerate(action.steps):
         if outcome := inner.outcome(index):
             if is_tolerated(each.continue_on_error, inner.scope(index)):
-                outcome = outcome._replace(effects=outcome.effects._replace(status=0))
+                commands = tuple(c._replace(swallowed=True) for c in outcome.effects.commands)
+                outcome = outcome._replace(
+                    effects=outcome.effects._replace(status=0, commands=commands)
+                )
+            if each.env and outcome.effects.commands:
+                outcome = outcome._replace(effects=_with_env(outcome.effects, each))
             if not outcome.is_sure:  # it may exclude the others, so its time does not add up
                 outcome = outcome._replace(effects=outcome.effects._replace(cost=FREE, status=None))
             outcomes.append(outcome)

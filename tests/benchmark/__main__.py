@@ -1,0 +1,94 @@
+"""Times whole commands beside other auditors: python -m tests.benchmark [WORK_TREE]...
+
+Every tool is looked for on PATH. The result is two Markdown tables.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.benchmark.generated import Size, generate
+
+CHECK = ["matrixaudit", "check", "--offline"]
+COMMANDS = {
+    "`check`": CHECK,
+    "`census`": ["matrixaudit", "census", "--offline"],
+    "zizmor": ["zizmor", "--offline", "--quiet", "."],
+    "jactionlint": ["jactionlint"],
+    "actionlint": ["actionlint"],
+}
+
+
+class Measure(NamedTuple):
+    seconds: float
+    mebibytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s, {self.mebibytes:.0f} MiB"
+
+
+def run_once(command, folder):
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if command[0] == "matrixaudit" and process.returncode not in (0, 1):
+        sys.exit(f"{' '.join(command)} failed in {folder}")
+    return Measure(seconds, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024))
+
+
+def measure(commands, folder, runs):
+    """The medians. The commands take turns, after one round that warms the file cache."""
+    rounds = [[run_once(command, folder) for command in commands] for _ in range(runs + 1)][1:]
+    return [
+        Measure(*map(statistics.median, zip(*each, strict=True)))
+        for each in zip(*rounds, strict=True)
+    ]
+
+
+def print_row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def compare(folders, runs):
+    commands = {name: command for name, command in COMMANDS.items() if shutil.which(command[0])}
+    print_row("Repository", *commands)
+    print_row(*["---"] * (len(commands) + 1))
+    for folder in folders:
+        print_row(folder.resolve().name, *measure(commands.values(), folder, runs))
+
+
+def scale(scratch, runs):
+    (base,) = measure([CHECK], scratch / "generated", runs)
+    print_row("Ten times the", "`check`", "Time", "Memory")
+    print_row(*["---"] * 4)
+    for dimension, amount in Size()._asdict().items():
+        folder = generate(scratch / dimension, Size()._replace(**{dimension: amount * 10}))
+        (large,) = measure([CHECK], folder, runs)
+        ratios = (f"{a / b:.1f} ×" for a, b in zip(large, base, strict=True))
+        print_row(f"{dimension} ({amount * 10:,})", large, *ratios)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", type=Path)
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    if not shutil.which("matrixaudit"):
+        sys.exit("matrixaudit is not on PATH")
+    with tempfile.TemporaryDirectory() as scratch:
+        compare([*options.folders, generate(Path(scratch, "generated"), Size())], options.runs)
+        print()
+        scale(Path(scratch), options.runs)
+
+
+main()
