@@ -63,7 +63,8 @@ def plan_fixes(opened: Opened, findings: Iterable[Finding]) -> Plan:
 
 def _next(state: Audited, wanted: Mapping[str, Finding], tried: Iterable[str]) -> Finding | None:
     left = wanted.keys() - tried
-    return next((each for each in state.findings if each.fingerprint in left), None)
+    findings = state.findings if left else ()  # asking for them costs an audit
+    return next((each for each in findings if each.fingerprint in left), None)
 
 
 def _mend(finding: Finding, start: Audited, so_far: _Attempt) -> _Attempt | str:
