@@ -12,4 +12,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    matrixaudit(prog_name="matrixaudit")
+    try:
+        matrixaudit(prog_name="matrixaudit")
+    finally:
+        gc.freeze()  # spares a last collection on the way out
