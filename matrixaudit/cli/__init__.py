@@ -8,7 +8,7 @@ from matrixaudit.cli.group import matrixaudit
 
 
 def main() -> None:
-    gc.set_threshold(200_000, 50, 1000)  # nearly all that an audit builds lives to its end
+    gc.set_threshold(700_000, 50, 1000)  # nearly all that an audit builds lives to its end
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -1,9 +1,10 @@
 """The contexts that expressions read above the level of steps."""
 
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from matrixaudit.expressions import Lazy, Test, Value, to_text
-from matrixaudit.simulation.outputs import Output
+from matrixaudit.simulation.outputs import Outputs, written_together
 from matrixaudit.simulation.payloads import Choice, Entry, Nested
 from matrixaudit.simulation.scenario import Mode
 from matrixaudit.simulation.sites import Site
@@ -97,26 +98,34 @@ def _need(reader: "JobRun", site: Site, leaves_open: bool) -> Value:
         # Reading out every output would split the search on facts that a gate ignores.
         whole = None if "outputs" in reader.site.words else HOLE
         outputs = Lazy(
-            lambda name: _output(reader, site, name, leaves_open), site.job.outputs, whole
+            partial(
+                _output,
+                reader.run.job(site),
+                has_run=reader.site.heeds_needs,
+                leaves_open=leaves_open,
+            ),
+            site.job.outputs,
+            whole,
         )
         return outputs if key == "outputs" else None
 
     return Lazy(read, ("result", "outputs"))
 
 
-def _output(reader: "JobRun", site: Site, name: str, leaves_open: bool) -> Value:
-    run = reader.run
+def _output(job: "JobRun", name: str, *, has_run: bool, leaves_open: bool = False) -> Value:
+    """`has_run` is whether the reader itself runs only if `job` did."""
+    run, site = job.run, job.site
     if run.scenario.mode not in (Mode.COARSE, Mode.SWEEP):
-        return run.job(site).output(name)
-    if not reader.site.heeds_needs and not run.job(site).runs:
+        return job.output(name)
+    if not has_run and not job.runs:
         return None
-    values: tuple[str, ...] = run.lookup(
-        Output(site, run.caller.address if run.caller else (), name)
-    )
+    names = written_together(site.job, name)
+    callers = run.caller.address if run.caller else ()
+    values: tuple[str, ...] = run.lookup(Outputs(site, callers, names))[names.index(name)]
     if leaves_open and 1 < len(values) <= MAX_OPTIONS and is_known("".join(values)):
         return hole(Unknown(f"{site.name}.{name}", Origin.SETTING, values))
     positions = tuple(map(str, range(len(values))))
-    return values[int(pick(Unknown(f"{site.name}.{name}", Origin.OCCASION, positions), reader))]
+    return values[int(pick(Unknown(f"{site.name}.{name}", Origin.OCCASION, positions), job))]
 
 
 def _result(reader: "JobRun", site: Site) -> str:
@@ -151,5 +160,5 @@ class CallScope(NamedTuple):
 
 
 def _finished(job: "JobRun") -> Value:
-    outputs = Lazy(job.output, whole=HOLE)
+    outputs = Lazy(partial(_output, job, has_run=False), whole=HOLE)
     return Lazy(lambda key: job.result if key == "result" else outputs, whole=HOLE)

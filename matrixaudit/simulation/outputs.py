@@ -1,5 +1,6 @@
 """The values that a job's output can take, found once for all the jobs that read it."""
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from matrixaudit.expressions import to_text
@@ -8,40 +9,64 @@ from matrixaudit.simulation.occasions import Occasion
 from matrixaudit.simulation.scenario import Mode, Scenario
 from matrixaudit.simulation.sites import Address, Site
 from matrixaudit.unknown import Unknown, hole
+from matrixaudit.workflows import Job
 
 if TYPE_CHECKING:
     from matrixaudit.simulation.runs import Lookup
     from matrixaudit.simulation.simulator import Simulator
 
 _BUDGET = 100
+_BOOLEAN = frozenset({"true", "false"})
+_STEP_OUTPUT = re.compile(r"\$\{\{\s*steps\.([\w-]+)\.outputs\.[\w-]+\s*\}\}")
 
 
-class Output(NamedTuple):
+class Outputs(NamedTuple):
+    """Outputs of one job that are worked out together."""
+
     site: Site
     callers: Address
-    name: str
+    names: tuple[str, ...]
+
+
+def written_together(job: Job, name: str) -> tuple[str, ...]:
+    """`name`, with the other outputs that one script settles at the same time."""
+    scripts = {step.id for step in job.steps if step.run}
+    sources = {key: _STEP_OUTPUT.fullmatch(node.text) for key, node in job.outputs.items()}
+    ids = {key: found[1].lower() for key, found in sources.items() if found}
+    if ids.get(name) not in scripts:
+        return (name,)
+    return tuple(key for key, step_id in ids.items() if step_id == ids[name])
 
 
 def possible_values(
-    simulator: "Simulator", output: Output, occasion: Occasion, lookup: "Lookup"
-) -> tuple[str, ...]:
-    """Those of a job that runs. A hole stands for the ones that there was no budget to find."""
-    site, callers, name = output
+    simulator: "Simulator", outputs: Outputs, occasion: Occasion, lookup: "Lookup"
+) -> tuple[tuple[str, ...], ...]:
+    """Those of each output, if the job runs. A hole stands for any that the budget hid."""
+    site, callers, names = outputs
 
-    def value(scenario: Scenario) -> str:
+    def values(scenario: Scenario) -> list[str]:
         run = simulator.start(scenario, site.workflow, occasion, lookup)
         job = (run.leg_at(site.caller, callers).call if site.caller else run).job(site)
         job.runs = True
-        return to_text(job.output(name))
+        return [to_text(job.output(name)) for name in names]
 
-    found: dict[str, None] = {}
-    search = simulator.search(value, ANY_SCENARIO, mode=Mode.COARSE, budget=_BUDGET, pairs=True)
-    for facts, text in search:
-        if len(found) > 1 and len(facts.premises.files) > 1:
+    found: list[dict[str, None]] = [{} for _ in names]
+    search = simulator.search(values, ANY_SCENARIO, mode=Mode.COARSE, budget=_BUDGET, pairs=True)
+    for facts, texts in search:
+        is_pair = len(facts.premises.files) > 1
+        if is_pair and all(len(each) > 1 for each in found):
             break
-        found[text] = None
-        if found.keys() == {"true", "false"}:
+        for each, text in zip(found, texts, strict=True):
+            each[text] = None
+        if all(each.keys() == _BOOLEAN for each in found):
             break
-    if search.gave_up and len(facts.premises.files) == 1:
-        found[hole(Unknown(f"{site.name}.{name}"))] = None
-    return tuple(found)
+    for name, each in zip(names, found, strict=True):
+        if search.gave_up and not is_pair:
+            each.update(
+                dict.fromkeys(
+                    sorted(_BOOLEAN)
+                    if each.keys() <= _BOOLEAN
+                    else [hole(Unknown(f"{site.name}.{name}"))]
+                )
+            )
+    return tuple(map(tuple, found))

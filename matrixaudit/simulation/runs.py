@@ -14,7 +14,7 @@ from matrixaudit.expressions import (
 )
 from matrixaudit.simulation import contexts
 from matrixaudit.simulation.occasions import HEAD_BRANCH, Occasion, Ref
-from matrixaudit.simulation.outputs import Output
+from matrixaudit.simulation.outputs import Outputs
 from matrixaudit.simulation.payloads import ACTIVITY, FORK, HAS_CHANGES
 from matrixaudit.simulation.scenario import Mode, Scenario
 from matrixaudit.simulation.sites import Address, Site
@@ -36,7 +36,7 @@ from matrixaudit.workflows import (
     value_of,
 )
 
-Lookup = Callable[[str | Output], Any]
+Lookup = Callable[[str | Outputs], Any]
 """All that depends on the occasion: an entry of its payload, or the values of an output."""
 
 _GONE_WRONG = ("failure", "cancelled", "abandoned")
@@ -181,7 +181,8 @@ class JobRun:
         return self._legs[leg]
 
     def has_leg(self, leg: Leg) -> bool:
-        return self.site.static_legs is not None or any(each.leg == leg for each in self.legs)
+        is_static = self.site.static_legs is not None
+        return is_static or any(each.leg.values == leg.values for each in self.legs)
 
     def _computed_legs(self) -> tuple[Leg, ...]:
         node = self.site.job.matrix
@@ -189,7 +190,7 @@ class JobRun:
         if node and node.key and node.key.text == "strategy" and isinstance(matrix, Mapping):
             matrix = property_of(matrix, "matrix")
         try:
-            return (ONLY_LEG,) if matrix is None else expand(matrix).legs
+            return (ONLY_LEG,) if matrix is None else self.run.scenario.simulator.expand(matrix)
         except EmptyMatrixError:
             return ()
         except MatrixError:  # more likely a gap in our reading than in the workflow

@@ -6,12 +6,13 @@ from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from matrixaudit.config import Config
+from matrixaudit.expressions import Value
 from matrixaudit.memo import Memo
 from matrixaudit.simulation.facts import ANY_SCENARIO, Facts, Premises
 from matrixaudit.simulation.fuel import Fuel
 from matrixaudit.simulation.identity import repository_name
 from matrixaudit.simulation.occasions import Occasion
-from matrixaudit.simulation.outputs import Output, possible_values
+from matrixaudit.simulation.outputs import Outputs, possible_values
 from matrixaudit.simulation.paths import PathSpace
 from matrixaudit.simulation.payloads import Home, Payload
 from matrixaudit.simulation.runs import Lookup, Run
@@ -22,7 +23,7 @@ from matrixaudit.simulation.situation import Situation
 from matrixaudit.steps import ScriptReader
 from matrixaudit.tree import Tree
 from matrixaudit.unknown import Origin, Unknown, hole
-from matrixaudit.workflows import Catalog, Workflow
+from matrixaudit.workflows import Catalog, Leg, Workflow, expand
 
 T = TypeVar("T")
 
@@ -56,7 +57,8 @@ class Simulator:
         self.reader = ScriptReader(tree, config.commands)
         self.paths = PathSpace(tree)
         self.fuel = Fuel(sum(site.leg_count for site in self.sites))
-        self._outputs: Memo[str | Output, tuple[str, ...]] = Memo()
+        self._outputs: Memo[str | Outputs, tuple[tuple[str, ...], ...]] = Memo()
+        self._matrices: dict[str, tuple[Leg, ...]] = {}
         self._lookups: dict[tuple[object, ...], Lookup] = {}
 
     def search(
@@ -120,6 +122,12 @@ class Simulator:
         names = (site.job.id, site.path)
         return next((name for name in names if self.sites_called(name) == [site]), site.name)
 
+    def expand(self, matrix: Value) -> tuple[Leg, ...]:
+        """The legs of a computed matrix, which many scenarios have in common."""
+        if (key := repr(matrix)) not in self._matrices:
+            self._matrices[key] = expand(matrix).legs
+        return self._matrices[key]
+
     def start(
         self,
         scenario: Scenario,
@@ -150,7 +158,7 @@ class Simulator:
             payload = Payload(workflow, occasion, home, sees_drafts=sees_drafts)
 
             @cache
-            def answer(asked: str | Output) -> object:
+            def answer(asked: str | Outputs) -> object:
                 if isinstance(asked, str):
                     return payload[asked]
                 return self._outputs.recall(

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from matrixaudit.errors import SourceError
@@ -138,6 +138,12 @@ class Site:
         return frozenset(
             re.findall(r"[\w-]+", re.sub(r"(?:needs|steps)\.[\w-]+\.outputs", "", text))
         )
+
+
+def identity(site: Site, address: Address) -> Hashable:
+    """A computed leg is the same leg wherever it stands in its list."""
+    levels = zip(site.chain, address, strict=True)
+    return tuple(leg if each.static_legs else repr(leg.values) for each, leg in levels)
 
 
 def sites_of(workflow: Workflow, catalog: Catalog) -> list[Site]:

@@ -8,11 +8,11 @@ from matrixaudit.findings import Unresolved
 from matrixaudit.memo import Memo
 from matrixaudit.simulation.facts import ANY_SCENARIO, Premises
 from matrixaudit.simulation.occasions import HEAD_COMMIT, Occasion, occasions_of
-from matrixaudit.simulation.outputs import Output
+from matrixaudit.simulation.outputs import Outputs
 from matrixaudit.simulation.runs import LegRun
 from matrixaudit.simulation.scenario import Mode, Scenario
 from matrixaudit.simulation.simulator import Simulator
-from matrixaudit.simulation.sites import Address, Site
+from matrixaudit.simulation.sites import Address, Site, identity
 from matrixaudit.simulation.visits import LegExplorer, Reach, Variant, Visit
 from matrixaudit.unknown import display, is_known
 
@@ -30,8 +30,9 @@ class Survey:
         self.may_be_empty: dict[Site, Occasion] = {}
         """The jobs whose computed matrix may have no leg, each with the first such occasion."""
         self._addresses: dict[tuple[Site, Occasion], list[Address]] = {}
+        self._first: dict[tuple[Site, Hashable], Address] = {}
         self._gaps: list[Unresolved] = []
-        self._legs: Memo[str | Output, list[Variant]] = Memo()
+        self._legs: Memo[str | Outputs, list[Variant]] = Memo()
         for workflow in simulator.workflows:
             occasions = occasions_of(workflow, simulator.home.branch)
             for site in (site for job in simulator.jobs[workflow.file] for site in job.walk()):
@@ -73,7 +74,8 @@ class Survey:
         self.occasions[site].append(occasion)
         lookup = self.simulator.lookup(site.workflow, occasion)
         is_free = all(each.always_runs and each.static_legs for each in site.chain)
-        for address in () if site.inner else addresses:
+        for found in () if site.inner else addresses:
+            address = self._first.setdefault((site, identity(site, found)), found)
             explorer = LegExplorer(self.simulator, site, address, occasion)
             seen: set[Hashable] = set()
             for premises, visit in self._legs.recall((site, address), lookup, explorer.variants):
@@ -97,7 +99,7 @@ class Survey:
             return [leg.address for leg in run.legs_at(site)]
 
         expected = math.prod(len(each.static_legs or ()) for each in site.chain)
-        found: dict[Address, None] | None = None
+        found: dict[Hashable, Address] | None = None
         search = self.simulator.search(
             running, ANY_SCENARIO, mode=Mode.COARSE, budget=_JOB_BUDGET, pairs=True
         )
@@ -107,14 +109,16 @@ class Survey:
             if addresses == []:
                 self.may_be_empty.setdefault(site, occasion)
             if addresses is not None:
-                found = {**(found or {}), **dict.fromkeys(addresses)}
+                found = found or {}
+                for address in addresses:
+                    found.setdefault(identity(site, address), address)
             if found and len(found) == expected:
                 break
         if search.gave_up and not found:
             reason = f"too many scenarios to tell whether the job '{site.job.id}' can run"
             self._gaps.append(Unresolved.at(site.job.location, reason))
             return [leg.address for leg in self.legs_regardless(site, occasion)]
-        return None if found is None else list(found)
+        return None if found is None else list(found.values())
 
     def legs_regardless(self, site: Site, occasion: Occasion) -> list[LegRun]:
         """The legs that a job would have if it and its callers ran."""
