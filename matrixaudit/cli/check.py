@@ -10,9 +10,13 @@ import click
 
 from matrixaudit import audit
 from matrixaudit.cli import fixing
-from matrixaudit.cli.common import audit_options, emit, format_option
-from matrixaudit.errors import AuditError
-from matrixaudit.findings import Severity
+from matrixaudit.cli.common import (
+    add_to_job_summary,
+    audit_options,
+    emit,
+    fail_on_option,
+    format_option,
+)
 from matrixaudit.output import github, json, markdown, sarif, text
 from matrixaudit.output.replay import Replay
 from matrixaudit.output.terminal import plain
@@ -25,17 +29,15 @@ _FILE = click.Path(path_type=Path, readable=False)
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 @audit_options
 @click.option("--base", metavar="REV", help="Fail only on findings that this revision lacks.")
-@click.option("--baseline", metavar="FILE", type=_FILE, help="Or on those that this file lacks.")
-@click.option("--write-baseline", metavar="FILE", type=_FILE, help="Accept today's findings.")
+@click.option(
+    "--baseline", metavar="FILE", type=_FILE, help="Fail only on findings that this file lacks."
+)
+@click.option(
+    "--write-baseline", metavar="FILE", type=_FILE, help="Store today's findings, for --baseline."
+)
 @fixing.flags
 @format_option("github", "sarif", "markdown")
-@click.option(
-    "--fail-on",
-    type=click.Choice((*map(str, Severity), "never")),
-    default="block",
-    show_default=True,
-    help="The lowest severity that gives exit status 1.",
-)
+@fail_on_option("block")
 @click.option(
     "--show",
     type=click.Choice(("note", "existing", "waived")),
@@ -91,20 +93,13 @@ def _rendered(view: View, format_name: str) -> str:
         case "markdown":
             return markdown.report(view)
         case "github":
-            _write_job_summary(view)
+            add_to_job_summary(markdown.report(view, _files_url(view.report.target)))
             click.echo(text.report(view), nl=False, err=True, color=False)  # for the job's log
             return github.annotations(view)
     return text.report(view, shutil.get_terminal_size().columns if sys.stdout.isatty() else None)
 
 
-def _write_job_summary(view: View) -> None:
-    if not (file := os.environ.get("GITHUB_STEP_SUMMARY")):
-        return
+def _files_url(target: audit.Target) -> str | None:
     server, name, sha = (os.environ.get(f"GITHUB_{k}") for k in ("SERVER_URL", "REPOSITORY", "SHA"))
-    commit = view.report.target.commit or sha
-    files_url = f"{server}/{name}/blob/{commit}" if server and name and commit else None
-    try:
-        with Path(file).open("a", encoding="utf-8") as summary:
-            summary.write(markdown.report(view, files_url))
-    except OSError as error:
-        raise AuditError(f"cannot write the job summary to {file}: {error.strerror}") from None
+    commit = target.commit or sha
+    return f"{server}/{name}/blob/{commit}" if server and name and commit else None

@@ -11,6 +11,8 @@ from typing import Any
 import click
 
 from matrixaudit.audit import Options
+from matrixaudit.errors import AuditError
+from matrixaudit.findings import Severity
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -32,12 +34,10 @@ _OPTIONS = (
         type=click.Path(path_type=Path),
         help="An exported ruleset, a classic protection reply, or a list of names.",
     ),
-    click.option(
-        "--branch", metavar="NAME", help="The protected branch; it never selects the tree."
-    ),
+    click.option("--branch", metavar="NAME", help="The protected branch. The files stay the same."),
     click.option("--merge-queue", is_flag=True, help="Audit as if a merge queue were on."),
     click.option("--offline", is_flag=True, help="Never use the network."),
-    click.option("--now", metavar="TIME", callback=_time, help="The clock, in ISO 8601."),
+    click.option("--now", metavar="TIME", callback=_time, help="Take this time as now (ISO 8601)."),
 )
 
 path_argument = click.argument("path", type=click.Path(path_type=Path), default=".")
@@ -59,6 +59,26 @@ def format_option(*formats: str) -> Decorator:
     return click.option("--format", "format_name", type=choices, default="text", show_default=True)
 
 
+def fail_on_option(default: str) -> Decorator:
+    return click.option(
+        "--fail-on",
+        type=click.Choice((*map(str, Severity), "never")),
+        default=default,
+        show_default=True,
+        help="The lowest severity of a new finding that gives exit status 1.",
+    )
+
+
 def emit(text: str) -> None:
     """Print a result, with its styles only on a terminal that wants them."""
     click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def add_to_job_summary(markdown: str) -> None:
+    """Outside a workflow there is none, and nothing is written. Raises `AuditError`."""
+    if file := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(file).open("a", encoding="utf-8", errors="replace") as summary:
+                summary.write(markdown)
+        except OSError as error:
+            raise AuditError(f"cannot write the job summary to {file}: {error.strerror}") from None

@@ -45,7 +45,7 @@ def raw_text(tree: Tree, file: str) -> str:
     """With its byte-order mark, its line ends and any bytes that are not UTF-8."""
     if isinstance(tree, FolderTree) and tree.locate(file) != tree.root / file:
         raise UnsafeError(f"{file} is reached through a symbolic link")
-    content = tree._load(file)
+    content = tree.read_bytes(file)
     if content is None:
         raise UnsafeError(f"{file} is not a file of this repository")
     return content.decode(errors="surrogateescape")

@@ -22,7 +22,7 @@ class Tree(ABC):
         self._derived: dict[tuple[object, str], Any] = {}
 
     @abstractmethod
-    def _load(self, path: str) -> bytes | None:
+    def read_bytes(self, path: str) -> bytes | None:
         """The content of a listed file, or None if it is too large or cannot be read."""
 
     def is_file(self, path: str) -> bool:
@@ -54,7 +54,7 @@ class Tree(ABC):
     def read(self, path: str) -> str | None:
         """A file's text with `\\n` line ends, or None if it is absent or cannot be read."""
         if path not in self._texts:
-            content = self._load(path) if self.is_file(path) else None
+            content = self.read_bytes(path) if self.is_file(path) else None
             self._texts[path] = None if content is None else decode(content)
         return self._texts[path]
 
@@ -74,10 +74,10 @@ class MemoryTree(Tree):
         self._own = texts
         self._below = below
 
-    def _load(self, path: str) -> bytes | None:
+    def read_bytes(self, path: str) -> bytes | None:
         if path in self._own:
             return self._own[path].encode(errors="surrogateescape")
-        return self._below._load(path) if self._below else None
+        return self._below.read_bytes(path) if self._below else None
 
 
 def decode(content: bytes) -> str:

@@ -28,7 +28,7 @@ class CommitTree(Tree):
         self._store = git.start(root, "cat-file", "--batch")
         weakref.finalize(self, self._store.communicate)
 
-    def _load(self, path: str) -> bytes | None:
+    def read_bytes(self, path: str) -> bytes | None:
         for _ in range(_MAX_LINK_HOPS):
             if path not in self._entries:
                 break

@@ -30,7 +30,7 @@ class FolderTree(Tree):
             target if is_direct or self.is_file(target.relative_to(self.root).as_posix()) else None
         )
 
-    def _load(self, path: str) -> bytes | None:
+    def read_bytes(self, path: str) -> bytes | None:
         target = self.locate(path)
         try:
             if target and target.is_file() and target.stat().st_size <= MAX_FILE_BYTES:
