@@ -5,6 +5,7 @@ import shutil
 
 from matrixaudit.publish.weekly import state
 from tests.support.github_project import CI, ROOT
+from tests.support.manual import QUOTATION, assert_shown, quoted
 from tests.weekly.support import CONFIG, NIGHTLY, Reporter, lasting, moment
 
 MANUAL = (ROOT / "docs/report.md").read_text(encoding="utf-8")
@@ -14,7 +15,7 @@ waivers:
 """
 
 
-def play_two_weeks(project, *args):
+def play_two_weeks(project):
     """The second week drops a suite from a matrix, waives a finding, and loses its nightly run."""
     shutil.copytree(ROOT / "fixtures/demo", project.root, dirs_exist_ok=True)
     required = ["unit", "checks", *(f"acceptance: {s}" for s in ("upload", "search", "export"))]
@@ -30,16 +31,13 @@ def play_two_weeks(project, *args):
     github.add_job(github.add_run(ci, "push"), "unit", steps, **lasting(9))
     reporter.posted(0)
     files = {CI: workflow.replace("search, export]", "search]"), CONFIG: config + WAIVER}
-    return reporter.posted(7, files, args)
+    return reporter.posted(7, files)
 
 
 def test_the_example(project):
     body = play_two_weeks(project)
     unlinked = re.sub(r"\[([\d-]+)\]\(\S+\)", r"\1", body.partition("\n## Census")[0])
-    text = "".join(f"> {line}".rstrip() + "\n" for line in unlinked.splitlines()[2:])
-    # Commit ids change with every file of the demonstration.
-    ours, shown = (re.sub(r"`[0-9a-f]{7,12}`", "COMMIT", each) for each in (text, MANUAL))
-    assert ours in shown, f"docs/report.md should show:\n{text}"
+    assert_shown("report.md", QUOTATION, quoted(unlinked.splitlines()[2:]))
 
 
 def test_every_stored_field_is_described():
