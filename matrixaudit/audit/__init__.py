@@ -1,6 +1,6 @@
 """Puts the parts together: a path and options in, a result out."""
 
-from matrixaudit.audit.checking import check, findings_of, report_on, report_on_edit
+from matrixaudit.audit.checking import check, report_on
 from matrixaudit.audit.listing import list_contexts
 from matrixaudit.audit.opening import Opened, Options, open_repository
 from matrixaudit.audit.results import Check, Context, Listing, Report, Simulation, Target, Waived
@@ -17,10 +17,8 @@ __all__ = [
     "Target",
     "Waived",
     "check",
-    "findings_of",
     "list_contexts",
     "open_repository",
     "report_on",
-    "report_on_edit",
     "simulate",
 ]

@@ -20,9 +20,6 @@ from matrixaudit.audit.waiving import waive
 from matrixaudit.findings import Finding, Severity
 from matrixaudit.protection import Protection, find_protection
 from matrixaudit.rules import RULES, Analysis, waivers
-from matrixaudit.tree import MemoryTree
-
-_ABOUT_PROTECTION = ("context-", "gate-", "job-not-gating")
 
 
 @within_limits()
@@ -71,6 +68,7 @@ def report_on(
             f if f.state == "existing" else j for f, j in zip(findings, judged, strict=True)
         ]
         fixed = compare([*findings, *(w.finding for w in waived)], before, analysis.tree).fixed
+    fixed = [each for each in fixed if not _is_hidden(each, analysis)]
     if not (analysis.base and by_base):  # a baseline may come from a wider audit
         fixed = [each for each in fixed if _can_judge(each.rule, analysis, others)]
     return Report(
@@ -86,29 +84,14 @@ def report_on(
     )
 
 
-def report_on_edit(opened: Opened, texts: Mapping[str, str]) -> Report:
-    """What would change if files had these `texts`: the new findings, and the `fixed` ones.
-
-    The edited tree is compared with `opened`, under the same protection and with waivers applied.
-    """
-    analysis = opened.analysis
-    edited = replace(analysis, tree=MemoryTree(texts, analysis.tree), base=analysis)
-    return report_on(opened._replace(analysis=edited))
-
-
-def findings_of(analysis: Analysis) -> tuple[Finding, ...]:
-    """Those that no waiver sets aside, with the configured severities and their fingerprints."""
-    return tuple(_findings(analysis, ())[0])
-
-
 def _findings(analysis: Analysis, others: Sequence[Analysis]) -> tuple[list[Finding], list[Waived]]:
     found = list(_run(RULES, analysis))
     for other in others:
-        own = list(_run((rule for rule in RULES if rule.startswith(_ABOUT_PROTECTION)), other))
+        own = list(_run((rule for rule in RULES if RULES[rule].needs_protection), other))
         judged = compare(own, found, analysis.tree).findings
         found += [_marked(each, other.branch) for each in judged if each.state == "new"]
     kept, waived, idle = waive(list(numbered(found)), analysis)
-    broken = {error.file for error in analysis.catalog.errors}
+    broken = _broken_files(analysis)
     stale = (
         waivers.stale(each)
         for each in idle
@@ -142,7 +125,17 @@ def _can_judge(rule: str, analysis: Analysis, others: Sequence[Analysis]) -> boo
         return False
     has_every_list = len(analysis.config.branches) <= 1 or bool(others)
     is_protected = analysis.protection is not None or bool(others)
-    return not rule.startswith(_ABOUT_PROTECTION) or (is_protected and has_every_list)
+    needs_protection = rule in RULES and RULES[rule].needs_protection  # a baseline may be newer
+    return not needs_protection or (is_protected and has_every_list)
+
+
+def _broken_files(analysis: Analysis) -> set[str]:
+    return {error.file for error in analysis.catalog.errors}
+
+
+def _is_hidden(earlier: Finding, analysis: Analysis) -> bool:
+    """Whether it may have gone only because its workflow can no longer be read."""
+    return not _broken_files(analysis).isdisjoint((earlier.location.file, earlier.workflow))
 
 
 def _protections(analysis: Analysis, branches: Iterable[str]) -> dict[str, Protection | None]:

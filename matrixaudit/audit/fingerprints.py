@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from matrixaudit.findings import Finding, Location
+from matrixaudit.rules import RULES
 from matrixaudit.workflows import Catalog
 
-ABOUT_NAMES = ("context-missing", "context-duplicate", "suite-never-run", "suite-partial")
-"""The rules whose cause is a name, and which point at whatever has most to do with it."""
+ABOUT_NAMES = frozenset(rule.id for rule in RULES.values() if rule.known_by == "name")
 _DIGITS = 16
 
 
@@ -22,7 +22,7 @@ def with_cause(finding: Finding, catalog: Catalog) -> Finding:
     cause: tuple[object, ...] = finding.location.file, finding.subject
     if finding.rule in ABOUT_NAMES:
         cause = (min(finding.contexts + finding.suites),)
-    elif finding.rule != "timeout-missing" or finding.step:  # else it is the whole workflow's
+    elif RULES[finding.rule].known_by == "place" or finding.step:
         cause += enclosing(finding.location, catalog)
     digest = hashlib.sha256(ascii((finding.rule, *cause)).encode()).hexdigest()
     return replace(finding, fingerprint=digest[:_DIGITS])

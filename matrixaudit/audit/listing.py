@@ -4,13 +4,19 @@ from pathlib import Path
 
 from matrixaudit.audit.opening import Options, open_repository, within_limits
 from matrixaudit.audit.results import Check, Context, Listing
+from matrixaudit.audit.storing import replace_file
+from matrixaudit.errors import AuditError
 from matrixaudit.gating import Gating, Producer
+from matrixaudit.protection import Protection
+from matrixaudit.protection.sources import saved
 from matrixaudit.unknown import display
 
 
 @within_limits()
-def list_contexts(path: Path, options: Options) -> Listing:
+def list_contexts(path: Path, options: Options, *, save: Path | None = None) -> Listing:
     analysis, target = open_repository(path, options)
+    if save:
+        save_protection(analysis.protection, target.branch, save)
     gating = analysis.gating
     return Listing(
         target=target,
@@ -18,6 +24,20 @@ def list_contexts(path: Path, options: Options) -> Listing:
         checks=tuple(_check(each, gating) for each in gating.producers.all if each.occasions),
         unresolved=tuple(analysis.unresolved),
     )
+
+
+def save_protection(protection: Protection | None, branch: str, file: Path) -> None:
+    """Replaces only an empty file, or one that was saved this way. Raises `AuditError`."""
+    if protection is None:
+        raise AuditError(
+            "nothing to save: no required checks are known; give a token or --required"
+        )
+    try:
+        if file.exists() and not (file.is_file() and saved.may_replace(file.read_bytes())):
+            raise AuditError(f"{file} exists and is not a saved list; remove it or choose another")
+        replace_file(file, saved.content_of(protection, branch))
+    except OSError as error:
+        raise AuditError(f"cannot write {file}: {error.strerror}") from None
 
 
 def contexts_of(gating: Gating) -> tuple[Context, ...]:

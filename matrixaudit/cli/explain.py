@@ -27,7 +27,7 @@ def command(rule: str | None) -> None:
 
 def _index() -> Iterator[str]:
     width = max(map(len, RULES))
-    for rule, summary, _ in sorted(RULES.values()):
+    for rule, summary, *_ in sorted(RULES.values()):
         yield f"{styled(rule.ljust(width), 'bold')}  {manual.usual_severity(rule):5}  {summary}"
 
 

@@ -9,7 +9,8 @@ from matrixaudit.output.replay import Replay
 from matrixaudit.output.terminal import plain, unstyled
 from matrixaudit.output.view import View, details, excuse
 
-_SYNTAX = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\d)[.)](?= |$)")
+_SYNTAX = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # GitHub finds mentions, references, addresses and emoji after rendering, so no escape stops it.
 _LINK = re.compile(r"@|#(?=\d)|\bgh-(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)", re.IGNORECASE)
@@ -22,7 +23,8 @@ _MAX_BYTES = 1_000_000
 def text(raw: str) -> str:
     """One line that shows as `raw`, anywhere, and links to or notifies nothing."""
     unlinked = _LINK.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", plain(raw).strip(" "))
-    return _SYNTAX.sub(r"\\\g<0>", unlinked).translate(_HTML)
+    escaped = _SYNTAX.sub(r"\\\g<0>", unlinked)
+    return _LIST_NUMBER.sub(r"\g<0>\\", escaped).translate(_HTML)
 
 
 def code(raw: str, *, in_table: bool = False) -> str:

@@ -3,7 +3,6 @@
 from matrixaudit.protection.external import is_external
 from matrixaudit.protection.model import ACTIONS_APP_ID, Protection, RequiredContext, drift
 from matrixaudit.protection.precedence import find_protection
-from matrixaudit.protection.sources.saved import save_protection
 
 __all__ = [
     "ACTIONS_APP_ID",
@@ -12,5 +11,4 @@ __all__ = [
     "drift",
     "find_protection",
     "is_external",
-    "save_protection",
 ]

@@ -11,7 +11,9 @@ from matrixaudit.rules.wording import ids, listed, required_checks
 from matrixaudit.simulation import HEAD_COMMIT, Scenario, Site, Situation
 
 
-@rule("context-duplicate", "Two jobs report one required name")
+@rule(
+    "context-duplicate", "Two jobs report one required name", known_by="name", needs_protection=True
+)
 def context_duplicate(analysis: Analysis) -> Iterator[Finding]:
     gating = analysis.gating
     groups: dict[tuple[Site, ...], list[str]] = {}

@@ -18,7 +18,7 @@ _WENT = {"failure": "fails", "cancelled": "times out", "abandoned": "dies in set
 _SAME_COMMIT = ("edited", "labeled", "unlabeled", "assigned", "unassigned", "review_requested")
 
 
-@rule("gate-false-green", "A job goes wrong and every required check passes")
+@rule("gate-false-green", "A job goes wrong and every required check passes", needs_protection=True)
 def gate_false_green(analysis: Analysis) -> Iterator[Finding]:
     visits: dict[Site, list[Visit]] = {}
     for visit, occasions in analysis.survey.visits.items():

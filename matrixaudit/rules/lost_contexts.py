@@ -40,21 +40,25 @@ _EXPLANATIONS = {
 _LATER_EVENTS = ("pull_request_review", "deployment", "deployment_status")
 
 
-@rule("context-filtered", "A trigger keeps a required check from starting")
+@rule("context-filtered", "A trigger keeps a required check from starting", needs_protection=True)
 def context_filtered(analysis: Analysis) -> Iterator[Finding]:
     for loss in _on_pull_requests(analysis):
         if loss.cause.kind < Kind.CONDITION:
             yield _finding(loss, "never started", *_EXPLANATIONS[loss.cause.kind], analysis)
 
 
-@rule("context-skipped", "A skip loses the name of a required check")
+@rule("context-skipped", "A skip loses the name of a required check", needs_protection=True)
 def context_skipped(analysis: Analysis) -> Iterator[Finding]:
     for loss in _on_pull_requests(analysis):
         if loss.cause.kind >= Kind.CONDITION:
             yield _finding(loss, "never created", *_explain(loss.cause), analysis)
 
 
-@rule("context-not-in-queue", "A required check is not reported in the merge queue")
+@rule(
+    "context-not-in-queue",
+    "A required check is not reported in the merge queue",
+    needs_protection=True,
+)
 def context_not_in_queue(analysis: Analysis) -> Iterator[Finding]:
     for loss in analysis.gating.losses:
         if loss.situation.event == "merge_group":

@@ -18,7 +18,12 @@ _RENAMING = (
 )
 
 
-@rule("context-missing", "A required name that no job can carry")
+@rule(
+    "context-missing",
+    "A required name that no job can carry",
+    known_by="name",
+    needs_protection=True,
+)
 def context_missing(analysis: Analysis) -> Iterator[Finding]:
     # One renamed or deleted job takes all its legs with it.
     groups: dict[object, list[Finding]] = {}

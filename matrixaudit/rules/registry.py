@@ -2,18 +2,28 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from matrixaudit.findings import Finding
 from matrixaudit.rules.analysis import Analysis
 
 Query = Callable[[Analysis], Iterable[Finding]]
+KnownBy = Literal["place", "step", "name"]
+"""What makes a finding the same one in another revision.
+
+- `place`: its file, its `subject`, and the job and step in which it lies.
+- `step`: the same, but one without a `step` is about its whole file.
+- `name`: its contexts or suites, whichever line it points at.
+"""
 
 
 class Rule(NamedTuple):
     id: str
     summary: str
     query: Query
+    known_by: KnownBy
+    needs_protection: bool
+    """Whether it depends on the required contexts, and so runs for each protected branch."""
 
     def findings(self, analysis: Analysis) -> Iterator[Finding]:
         return (replace(finding, rule=self.id) for finding in self.query(analysis))
@@ -22,9 +32,11 @@ class Rule(NamedTuple):
 RULES: dict[str, Rule] = {}
 
 
-def rule(rule_id: str, summary: str) -> Callable[[Query], Query]:
+def rule(
+    rule_id: str, summary: str, *, known_by: KnownBy = "place", needs_protection: bool = False
+) -> Callable[[Query], Query]:
     def register(query: Query) -> Query:
-        RULES[rule_id] = Rule(rule_id, summary, query)
+        RULES[rule_id] = Rule(rule_id, summary, query, known_by, needs_protection)
         return query
 
     return register

@@ -31,7 +31,7 @@ class _Orphans(NamedTuple):
     """The largest that holds them and no suite of their kind that runs. None if scattered."""
 
 
-@rule("suite-never-run", "A suite that no automatic trigger reaches")
+@rule("suite-never-run", "A suite that no automatic trigger reaches", known_by="name")
 def suite_never_run(analysis: Analysis) -> Iterator[Finding]:
     visited = {
         (verdict.suite.kind, place)
@@ -74,7 +74,7 @@ def _never_run(analysis: Analysis, key: _Orphans, verdicts: list[Verdict]) -> Fi
     )
 
 
-@rule("suite-partial", "A suite that is only partly reached")
+@rule("suite-partial", "A suite that is only partly reached", known_by="name")
 def suite_partial(analysis: Analysis) -> Iterator[Finding]:
     sorts: dict[tuple[str, str], dict[object, list[tuple[Verdict, Gap]]]] = {}
     for verdict in _undeclared(analysis, "partial"):

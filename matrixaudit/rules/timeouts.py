@@ -29,7 +29,7 @@ _TESTS = re.compile(
 )
 
 
-@rule("timeout-missing", "A job or a test step with no time limit")
+@rule("timeout-missing", "A job or a test step with no time limit", known_by="step")
 def timeout_missing(analysis: Analysis) -> Iterator[Finding]:
     visits = analysis.survey.visits
     capped = {v.site.job.location for v in visits if v.machine.limit < DEFAULT_JOB_SECONDS}

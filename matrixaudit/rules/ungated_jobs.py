@@ -10,7 +10,7 @@ from matrixaudit.simulation import Site, Visit
 from matrixaudit.unknown import display
 
 
-@rule("job-not-gating", "A job that no required check depends on")
+@rule("job-not-gating", "A job that no required check depends on", needs_protection=True)
 def job_not_gating(analysis: Analysis) -> Iterator[Finding]:
     gating = analysis.gating
     if not gating.carriers:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from matrixaudit.audit.listing import save_protection
 from matrixaudit.config import CONFIG_FILE, Config, load_config
 from matrixaudit.errors import AuditError
 from matrixaudit.findings import Location
@@ -14,7 +15,6 @@ from matrixaudit.protection import (
     drift,
     find_protection,
     is_external,
-    save_protection,
 )
 from matrixaudit.tree import FolderTree, MemoryTree
 

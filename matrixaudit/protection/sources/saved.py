@@ -1,12 +1,8 @@
 """Our own file, in which `contexts --save` keeps a list for use without the network."""
 
 import json
-import os
-import shutil
-from pathlib import Path
 
 from matrixaudit.documents import Node
-from matrixaudit.errors import AuditError
 from matrixaudit.protection.model import Branch, Protection
 from matrixaudit.protection.reading import at, read_list
 
@@ -31,8 +27,7 @@ def other_branch_notices(name: Node, branch: Branch) -> tuple[str, ...]:
     return (f"{name.file} describes the branch {name.text!r}, not {branch.name!r}",)
 
 
-def save_protection(protection: Protection, branch: str, path: Path) -> None:
-    """Writes the whole file or nothing, and replaces only a file that was saved this way."""
+def content_of(protection: Protection, branch: str) -> bytes:
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -40,29 +35,10 @@ def save_protection(protection: Protection, branch: str, path: Path) -> None:
         "merge_queue": protection.merge_queue,
         "contexts": [{"name": each.name, "app_id": each.app_id} for each in protection.contexts],
     }
-    target = Path(os.path.realpath(path))
-    try:
-        if target.exists() and not (target.is_file() and _is_ours_or_empty(target)):
-            raise AuditError(f"{path} exists and is not a saved list; remove it or choose another")
-        _replace(target, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
-    except OSError as error:
-        raise AuditError(f"cannot write {path}: {error.strerror}") from None
+    return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode(
+        errors="backslashreplace"
+    )
 
 
-def _is_ours_or_empty(path: Path) -> bool:
-    content = path.read_bytes()
+def may_replace(content: bytes) -> bool:
     return not content or f'"{FORMAT}"'.encode() in content
-
-
-def _replace(target: Path, text: str) -> None:
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
-    try:
-        with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -36,7 +36,7 @@ def usual_severity(rule_id: str) -> str:
 
 def page() -> str:
     rows, sections = [], []
-    for rule_id, summary, _ in sorted(RULES.values()):
+    for rule_id, summary, *_ in sorted(RULES.values()):
         rows.append(f"| [`{rule_id}`](#{rule_id}) | {usual_severity(rule_id)} | {summary} |\n")
         body = re.sub(r"(?m)^## ", "### ", entry(rule_id))
         sections.append(f"\n## {rule_id}\n\n{summary}.\n\n{body}")
