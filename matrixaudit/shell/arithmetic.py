@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from matrixaudit.unknown import HOLE, HOLE_PATTERN, Origin, Unknown, as_unknown, hole
@@ -65,6 +66,7 @@ class Calculator(Protocol):
     def compare(self, left: Number, symbol: str, right: Number) -> bool | None: ...
 
 
+@lru_cache(maxsize=4096)
 def number(text: str) -> Number:
     if found := _INTEGER.fullmatch(text):
         sign, octal, decimal, hexadecimal = found.groups()

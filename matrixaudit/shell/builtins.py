@@ -134,7 +134,7 @@ def _command(shell: "Shell", args: list[str], state: State) -> State | None:
 
 def _exec(shell: "Shell", args: list[str], state: State) -> State | None:
     if not args:
-        shell.may_write_outputs |= shell.sink == OUTPUT_FILE
+        shell.log.may_write_outputs |= shell.sink == OUTPUT_FILE
         return state.ending(0)
     if after := _command(shell, args, state):
         shell.exits.exited.append(after)
@@ -152,7 +152,7 @@ def _ask_machine(shell: "Shell", _: list[str], state: State) -> State:
 
 
 def _trap(shell: "Shell", args: list[str], state: State) -> State:
-    shell.may_write_outputs |= any("GITHUB_OUTPUT" in arg for arg in args)
+    shell.log.may_write_outputs |= any("GITHUB_OUTPUT" in arg for arg in args)
     return state.ending(0)
 
 
@@ -165,7 +165,7 @@ def _wait(shell: "Shell", _: list[str], state: State) -> State:
 
 
 def _kill(shell: "Shell", args: list[str], state: State) -> State:
-    shell.unseen_ends += "-0" in args
+    shell.log.unseen_ends += "-0" in args
     shell.running.clear()
     return state.ending(None)
 

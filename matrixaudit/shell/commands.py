@@ -1,6 +1,7 @@
 """One simple command: its assignments and words, then a function, a builtin or a program."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
@@ -38,15 +39,14 @@ def run_simple(shell: "Shell", command: Simple, state: State) -> State | None:
         return _declare(shell, argv, assignments, state)
     if not assignments and not redirects:
         return shell.settle(dispatch(shell, argv, state))
+    run = partial(_with_variables, assignments) if assignments else dispatch
     return shell.settle(
-        redirection.around(
-            shell, redirects, state, lambda: _with_variables(shell, assignments, argv, state)
-        )
+        redirection.around(shell, redirects, state, partial(run, shell, argv, state))
     )
 
 
 def _with_variables(
-    shell: "Shell", assignments: list[Assignment], argv: list[str], state: State
+    assignments: list[Assignment], shell: "Shell", argv: list[str], state: State
 ) -> State | None:
     """Run a command with assignments that last only as long as it does."""
     names = {assignment.name for assignment in assignments}
@@ -78,7 +78,7 @@ def dispatch(shell: "Shell", argv: list[str], state: State) -> State | None:
 
 def _variants(argv: list[str]) -> list[list[str]]:
     """`argv` with each word that has a few known values spelled out."""
-    if is_known("".join(argv)):
+    if is_known("".join(argv).replace(HOLE, "")):
         return [argv]
     choices = [alternatives(word) or (word,) for word in argv]
     if not 1 < prod(map(len, choices)) <= MAX_VARIANTS:
@@ -100,10 +100,10 @@ def _call(shell: "Shell", definition: Definition, argv: list[str], state: State)
         return state
     arguments, state.arguments = state.arguments, tuple(argv[1:])
     shell.locals.append({})
-    shell.calls.append(argv[0])
+    calls, shell.calls = shell.calls, (*shell.calls, argv[0])
     with shell.inside(definition.source, shell.here):
         after = shell.until_return(definition.body, state)
-    shell.calls.pop()
+    shell.calls = calls
     hidden = shell.locals.pop()
     if after:
         after.arguments = arguments
@@ -156,7 +156,7 @@ def _declare(shell: "Shell", argv: list[str], assignments: list[Assignment], sta
     for name in (*(name for name, _, _ in given), *(each.name for each in assignments)):
         shell.open_environment |= not is_known(name)
         if is_local:
-            shell.locals[-1].setdefault(name, shell.lookup(name, state))
+            shell.locals[-1].setdefault(name, shell.held(name, state))
         if "A" in flags:
             shell.associative.add(name)
         if argv[0] == "export" or "x" in flags:

@@ -3,22 +3,27 @@
 import posixpath
 import re
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from matrixaudit.config import CommandLimit
 from matrixaudit.findings import Location, Trace
 from matrixaudit.shell import expansion
 from matrixaudit.shell.arithmetic import COMPARISONS, NOW, Number, calculate
-from matrixaudit.shell.command import Command, Limit, Scope, tree_path
+from matrixaudit.shell.command import Limit, Scope, tree_path
 from matrixaudit.shell.cost import Cost, Term
 from matrixaudit.shell.counters import Comparison
+from matrixaudit.shell.log import Log
 from matrixaudit.shell.result import Bound, Doubt, Host, Script
 from matrixaudit.shell.state import (
     CAPTURE,
     ENV_FILE,
     OUTPUT_FILE,
     RUNNER_FILES,
+    Deferred,
+    Held,
     Source,
     State,
     Variable,
@@ -37,21 +42,29 @@ MAX_SECONDS = 4
 """A backstop against costly patterns and the like. Real scripts run out of commands long before."""
 PATIENCE = 500
 """The commands after which a walk stops working through data, and only looks for what is run."""
+INLINE_PATIENCE = 4 * PATIENCE
+"""For the text of a step, where gates are written."""
 MAX_DATA_LENGTH = 32_000
 MAX_CALL_DEPTH = 24
 
 _FILE_VARIABLES = {
     "GITHUB_OUTPUT": OUTPUT_FILE,
     "GITHUB_ENV": ENV_FILE,
-    "GITHUB_PATH": "/runner/path",
-    "GITHUB_STEP_SUMMARY": "/runner/summary",
+    # What is written under /dev is not kept.
+    "GITHUB_PATH": "/dev/runner/path",
+    "GITHUB_STEP_SUMMARY": "/dev/runner/summary",
 }
-_FROM_RUNNER = re.compile(r"(?:GITHUB|RUNNER)_\w+|CI")
+_is_from_runner = lru_cache(4096)(re.compile(r"(?:GITHUB|RUNNER)_\w+|CI").fullmatch)
 _FROM_MACHINE = re.compile(
     r"[$!_-]|BASH\w*|FUNCNAME|LINENO|RANDOM|OLDPWD|E?UID|PPID|HOME|PATH|USER\w*|SHELL|LANG|OS"
     r"|HOSTNAME|\w+TYPE|OPT(?:ARG|IND)|\w+_(?:HOME|ROOT|DIRECTORY)|CONDA|Image\w+|\w*APPDATA|TE?MP"
 )
+_is_from_machine = lru_cache(4096)(_FROM_MACHINE.fullmatch)
 _UNDECIDED = (Origin.SETTING, Origin.FILE, Origin.CLOCK)
+
+
+Readings = defaultdict[str, list[Variable]]
+"""The values that each variable had when it was read."""
 
 
 class ExhaustedError(Exception):
@@ -61,45 +74,44 @@ class ExhaustedError(Exception):
 class Context:
     def __init__(self, script: Script, host: Host, tree: Tree, limits: Sequence[CommandLimit]):
         self.script, self.host, self.tree, self.declared_limits = script, host, tree, limits
+        self.declared: Container[str] = script.variables
+        self.is_file = False
+        """Whether it runs a script file, and not the text of the step."""
         self.source = Source(script.start, script.keeps_lines)
         self.trace: Trace = ()
         self.line = 0
         self.depth = 0
-        self.spent = 0
-        self.patience = PATIENCE
-        self._deadline = time.monotonic() + MAX_SECONDS
+        self.log = Log()
+        self.patience = INLINE_PATIENCE
+        self.deadline = time.monotonic() + MAX_SECONDS
 
         self.sink: str | None = None
         """The file that standard output goes to; None where nothing reads it."""
         self.testing = 0
+        self.is_judged = True
+        """Whether the status of the statement that is running will be read."""
+        self.is_last = not script.is_gate
+        """Whether nothing follows it, not even a reader of the step's status."""
         self.background = 0
         self.swallowed = False
         self.cap: float | None = None
+        self.may_fail = False
         self.open_environment = script.open_environment
         self.open_names = False
         """Whether shell text that was not read may have set variables of any name."""
-        self.locals: list[dict[str, Variable]] = []
-        self.calls: list[object] = []
+        self.locals: list[dict[str, Held]] = []
+        self.readings: tuple[Readings, ...] = ()
+        """Those of the current round of each loop, the outermost first."""
+        self.calls: tuple[object, ...] = ()
         """The functions and programs that are running, by which recursion is told."""
         self.associative: set[str] = set()
         self.running: list[Cost] = []
         """The cost of each background job that has not been waited for."""
-
-        self.commands: dict[tuple[object, ...], Command] = {}
+        self.substitutions = 0
+        self.included: set[Log] = set()
+        """The logs of the scripts that have been run."""
         self.idle_scripts: set[str] = set()
         """Those that started no program and took no time."""
-        self.bounds: dict[Bound, None] = {}
-        self.doubts: dict[Doubt, None] = {}
-        self.comparisons: list[Comparison] = []
-        self.requests: list[Bound] = []
-        self.needs_tree: Trace | None = None
-        self.longest_loop = 0.0
-        self.may_fail = False
-        self.may_write_outputs = self.may_export = False
-        self.guesses = self.programs = self.sleeps = self.reads = self.substitutions = 0
-        """Counters, by whose change a caller tells what happened inside a statement."""
-        self.unseen_ends = 0
-        """Counts what may end a loop at a time that is not known: a process or a counter."""
 
     @property
     def here(self) -> Trace:
@@ -115,14 +127,18 @@ class Context:
         return "PIPESTATUS" in self.source_text
 
     def spend(self, commands: int = 0) -> None:
-        self.spent += commands
-        if self.spent > MAX_COMMANDS or time.monotonic() > self._deadline:
+        self.log.spent += commands
+        if self.log.spent > MAX_COMMANDS or time.monotonic() > self.deadline:
             raise ExhaustedError
 
     @property
     def is_hurried(self) -> bool:
-        is_inline = self.source.start.file == self.script.start.file  # where gates are written
-        return self.spent > self.patience + 3 * PATIENCE * is_inline
+        return self.log.spent > self.patience + self.log.patience
+
+    @property
+    def is_final(self) -> bool:
+        """Whether nothing will depend on what the statement that is running leaves behind."""
+        return self.is_last and not self.sink and not self.log.is_detector
 
     def merge(self, *states: State | None) -> State | None:
         return merge(states, self.inherited)
@@ -130,12 +146,20 @@ class Context:
     def inherited(self, name: str) -> str | None:
         """A variable of the step's environment."""
         if name in _FILE_VARIABLES:
+            self.log.is_detector |= _FILE_VARIABLES[name] in RUNNER_FILES
             return _FILE_VARIABLES[name]
-        if name in self.script.variables or _FROM_RUNNER.fullmatch(name):
+        if _is_from_runner(name) or name in self.declared:
             return self.host.variable(name)
-        return HOLE if _FROM_MACHINE.fullmatch(name) else None
+        return HOLE if _is_from_machine(name) else None
 
     def lookup(self, name: str, state: State) -> Variable:
+        held = state.variables.get(name) or self.held(name, state)
+        value = held.value if isinstance(held, Deferred) else held
+        for readings in self.readings:
+            readings[name].append(value)
+        return value
+
+    def held(self, name: str, state: State) -> Held:
         if name in state.variables:
             return state.variables[name]
         if name.isdecimal():
@@ -159,8 +183,11 @@ class Context:
         if name == "SECONDS":
             return
         state.variables[name] = value
-        if "allexport" in state.options or name in self.script.variables:
+        if self.exports_when_set(name, state):
             state.exported |= {name}
+
+    def exports_when_set(self, name: str, state: State) -> bool:
+        return "allexport" in state.options or name in self.declared
 
     def separators(self, state: State) -> str:
         separators = state.variables.get("IFS")
@@ -173,7 +200,7 @@ class Context:
     def calculate(self, expression: Word, state: State) -> Number:
         text = expansion.text(cast("Shell", self), expression, state)
         result = calculate(text, _Calculator(self, state))
-        self.unseen_ends += result.value is None and ("+" in text or "-" in text)
+        self.log.unseen_ends += result.value is None and ("+" in text or "-" in text)
         return result
 
     def compare(self, left: Number, symbol: str, right: Number) -> bool | None:
@@ -183,7 +210,7 @@ class Context:
         return COMPARISONS[symbol](left.value, right.value)
 
     def note_comparison(self, left: Number, symbol: str, right: Number) -> None:
-        self.comparisons.append(
+        self.log.comparisons.append(
             Comparison((self.source.start.file, self.line), left, symbol, right)
         )
 
@@ -220,7 +247,7 @@ class Context:
         return HOLE if text is None else text
 
     def as_file(self, text: str, state: State) -> str:
-        path = f"/dev/fd/{self.substitutions}"
+        path = f"/dev/fd/{len(state.files)}"
         state.write(path, text)
         return path
 
@@ -232,21 +259,21 @@ class Context:
         """Something ran whose output and status are not known."""
         self.print(HOLE + "\n", state)
         state.status = None
-        self.guesses += 1
+        self.log.guesses += 1
 
     def lose_track(self, state: State) -> None:
         """Something ran that may have done anything."""
         self.guess(state)
         state.forget_files()
-        self.may_write_outputs = True
+        self.log.may_write_outputs = True
 
     def doubt(self, reason: str, text: str = "") -> None:
-        self.doubts[Doubt(reason, self.here, text)] = None
-        self.may_export |= "GITHUB_ENV" in text
+        self.log.doubts[Doubt(reason, self.here, text)] = None
+        self.log.may_export |= "GITHUB_ENV" in text
 
     def touch_tree(self) -> None:
-        if self.needs_tree is None and not self.testing:
-            self.needs_tree = self.here
+        if self.log.needs_tree is None and not self.testing:
+            self.log.needs_tree = self.here
 
     def charge(self, limit: Limit, state: State, trace: Trace | None = None) -> None:
         """Record a limit, and add it to the path's time if it bounds a whole command."""
@@ -255,9 +282,9 @@ class Context:
             state.cost = state.cost.plus(Term(limit, bound.trace))
         if not self.background:
             if limit.scope is Scope.REQUEST:
-                self.requests.append(bound)
+                self.log.requests.append(bound)
             else:
-                self.bounds[bound] = None
+                self.log.bounds[bound] = None
 
 
 class _Calculator(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from matrixaudit.shell.context import Context
-from matrixaudit.shell.state import State
+from matrixaudit.shell.state import State, forced
 
 
 class Environment(Mapping[str, str]):
@@ -15,7 +15,7 @@ class Environment(Mapping[str, str]):
     def __getitem__(self, name: str) -> str:
         variables = self._state.variables
         if name in variables and (name in self._state.exported or variables[name] is None):
-            value = variables[name]
+            value = forced(variables[name])
         else:
             value = self._context.inherited(name)
         if not isinstance(value, str):
@@ -23,8 +23,7 @@ class Environment(Mapping[str, str]):
         return value
 
     def __iter__(self) -> Iterator[str]:
-        variables = self._state.variables
-        return (name for name in self._state.exported if isinstance(variables.get(name), str))
+        return iter(self._state.environment)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self._state.environment)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from matrixaudit.patterns import PatternError
 from matrixaudit.shell import conditions, parameters
 from matrixaudit.shell.state import State, bounded
-from matrixaudit.shell.syntax.nodes import Parameter, Part, Substitution, Text, Word
+from matrixaudit.shell.syntax.nodes import Name, Parameter, Part, Quoted, Substitution, Text, Word
 from matrixaudit.unknown import HOLE, is_known
 
 if TYPE_CHECKING:
@@ -27,9 +27,9 @@ def text(shell: "Shell", word: Word, state: State) -> str:
     """A word as one string, as in an assignment."""
     if isinstance(word, str):
         return word
+    if len(word) == 1 and type(word[0]) is Name:
+        return _value(shell, word[0].name, state)
     parts = pieces(shell, word, state, splits=False)
-    if len(parts) == 1:
-        return bounded(parts[0].text)
     return bounded("".join([" " if piece is BREAK else piece.text for piece in parts]))
 
 
@@ -45,18 +45,30 @@ def fields(shell: "Shell", words: Sequence[Word], state: State) -> list[str]:
         if isinstance(word, str):
             result.append(word)
             continue
+        if type(word) is Quoted:
+            result.append(text(shell, word, state))
+            continue
         for variant in _brace_variants(word) if any(map(_may_have_braces, word)) else (word,):
-            field: list[Text] = []
-            for piece in (*pieces(shell, variant, state, splits=True), BREAK):
-                if piece is not BREAK:
-                    field.append(piece)
-                elif field:
-                    result += _file_names(shell, field, state)
-                    field = []
+            result += _fields_of(shell, variant, state)
         if len(result) > MAX_FIELDS:
             result[MAX_FIELDS:] = [HOLE]
             break
-    shell.spend(len(result) // 20)
+    if len(result) >= 20:
+        shell.spend(len(result) // 20)
+    return result
+
+
+def _fields_of(shell: "Shell", word: tuple[Part, ...], state: State) -> list[str]:
+    result: list[str] = []
+    field: list[Text] = []
+    for piece in (*pieces(shell, word, state, splits=True), BREAK):
+        if piece is not BREAK:
+            field.append(piece)
+        elif len(field) == 1 and (field[0].quoted or field[0].text.isalnum()):
+            result.append(bounded(field.pop().text))
+        elif field:
+            result += _file_names(shell, field, state)
+            field = []
     return result
 
 
@@ -79,6 +91,8 @@ def pieces(shell: "Shell", word: Word, state: State, *, splits: bool) -> list[Te
 
 
 def _expanded(shell: "Shell", part: Part, state: State) -> list[Text]:
+    if isinstance(part, Name):
+        return [Text(_value(shell, part.name, state), part.quoted)]
     if isinstance(part, Parameter):
         return parameters.expand(shell, part, state)
     if isinstance(part, Substitution):
@@ -88,6 +102,13 @@ def _expanded(shell: "Shell", part: Part, state: State) -> list[Text]:
         ]
     assert not isinstance(part, Text)
     return [Text(shell.calculate(part.expression, state).text, True)]
+
+
+def _value(shell: "Shell", name: str, state: State) -> str:
+    value = shell.read(name, state)
+    if len(value) >= 1000:
+        shell.spend(len(value) // 1000)
+    return bounded(value)
 
 
 def split_fields(value: str, separators: str, limit: int = 0) -> list[str]:
@@ -146,8 +167,6 @@ def _brace_choices(found: re.Match[str]) -> Sequence[object]:
 
 
 def _file_names(shell: "Shell", field: list[Text], state: State) -> list[str]:
-    if len(field) == 1 and field[0].quoted:
-        return [bounded(field[0].text)]
     literal = bounded("".join([piece.text for piece in field]))
     wild = any(not piece.quoted and _WILDCARD.search(piece.text) for piece in field)
     if not wild or "noglob" in state.options or not is_known(literal):

@@ -6,17 +6,21 @@ left by `exit`, `return`, `break` or `continue`, and waits in one of the lists o
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from matrixaudit.config import CommandLimit
 from matrixaudit.findings import Trace
-from matrixaudit.shell import commands, conditions, expansion, loops, redirection
+from matrixaudit.shell import commands, conditions, expansion, laziness, loops, redirection
 from matrixaudit.shell.context import Context
 from matrixaudit.shell.cost import FREE
+from matrixaudit.shell.result import Host, Script
 from matrixaudit.shell.state import CAPTURE, SOME_FAILURE, Definition, Source, State, as_array
 from matrixaudit.shell.syntax import nodes
 from matrixaudit.shell.syntax.nodes import Statement
+from matrixaudit.shell.syntax.parser import parse_script
+from matrixaudit.tree import Tree
 from matrixaudit.unknown import HOLE
 
 _UNKNOWN_LINES = re.compile(f"(?:{HOLE}\n){{2,}}")
@@ -32,7 +36,30 @@ class Exits(NamedTuple):
 
 
 class Shell(Context):
-    exits: Exits
+    def __init__(self, script: Script, host: Host, tree: Tree, limits: Sequence[CommandLimit]):
+        super().__init__(script, host, tree, limits)
+        self.exits = Exits([], [[]], [])
+        self.inlined = laziness.Inliner()
+
+    def fork(self) -> "Shell":
+        """This place in the walk, to come back to for a statement's variables alone."""
+        twin = object.__new__(Shell)
+        twin.__dict__ = self.__dict__.copy()
+        twin.exits, twin.locals, twin.sink = Exits([], [[]], []), [], None
+        twin.is_judged = twin.is_last = False
+        return twin
+
+    def run_text(self, text: str, child: State, parent: State) -> None:
+        """Run `text` as a process. A condition around the process does not switch off its `-e`."""
+        outer = self.testing, self.may_fail, self.is_judged
+        needs_tree = self.log.needs_tree
+        self.testing, self.may_fail, self.is_judged = 0, False, True
+        self.process(parse_script(text), child, parent)
+        if self.may_fail and parent.status == 0:
+            parent.status = None
+        self.testing, self.may_fail, self.is_judged = outer
+        if self.testing:
+            self.log.needs_tree = needs_tree
 
     def run(self, statement: Statement, state: State) -> State | None:
         return _RUNNERS[type(statement)](self, statement, state)
@@ -45,56 +72,58 @@ class Shell(Context):
             passed, failed = self.branch(condition.body, state)
             return _with_status(failed, 0), _with_status(passed, 1)
         self.testing += 1
+        outer = self.is_judged, self.is_last
+        self.is_judged, self.is_last = True, False
         if isinstance(condition, nodes.AndOr):
             parted = self._chain(condition, state, self.branch)
         else:
             parted = self._part(self.run(condition, state))
         self.testing -= 1
+        self.is_judged, self.is_last = outer
         return parted
 
-    def process(self, body: Callable[[State], State | None], child: State, parent: State) -> None:
+    def process(self, body: Statement, child: State, parent: State) -> None:
         """Run `body` as a process of its own. Only its files, time and status come back."""
-        outer, self.exits = self.exits, Exits([], [[]], [])
-        frames, self.locals = self.locals, [{} for _ in self.locals[-1:]]
-        sink = self.sink
-        ends = [end for end in (body(child), *self.exits.exited, *self.exits.returned[0]) if end]
-        self.exits, self.locals, self.sink = outer, frames, sink
-        statuses = {end.status if end.status is None else bool(end.status) for end in ends}
-        longest = max((end.cost for end in ends), key=lambda cost: cost.seconds, default=child.cost)
-        if not self.testing and "errexit" in parent.options:  # the paths that fail go no further
-            ends = [end for end in ends if not end.status] or ends
-        for end in ends:
-            end.variables = {}
-        final = self.merge(*ends) or child
-        parent.files, parent.cost = final.files, longest
-        parent.status = final.status if len(statuses) == 1 else None
+        outer = self.exits, self.locals, self.sink
+        self.exits = exits = Exits([], [[]], [])
+        self.locals = [{}] if self.locals else []
+        end = self.run(body, child)
+        self.exits, self.locals, self.sink = outer
+        if exits.exited or exits.returned[0]:
+            ends = [each for each in (end, *exits.exited, *exits.returned[0]) if each]
+            end = self._joined(ends, strict=not self.testing and "errexit" in parent.options)
+        end = end or child
+        parent.files, parent.cost, parent.status = end.files, end.cost, end.status
 
     def until_return(self, body: Statement, state: State) -> State | None:
         self.exits.returned.append([])
         after = self.run(body, state)
-        return self.merge(after, *self.exits.returned.pop())
+        returned = self.exits.returned.pop()
+        return self.merge(after, *returned) if returned else after
 
     def subshell(self, body: Statement, state: State) -> None:
-        self.process(lambda child: self.run(body, child), state.copy(), state)
+        self.process(body, state.copy(), state)
 
     def capture(self, body: Statement, state: State) -> str:
         """Run `body` in a subshell and give what it prints."""
-        outer, sink = state.files.get(CAPTURE, ""), self.sink
-        state.write(CAPTURE, "")
+        outer, sink = state.files.get(CAPTURE), self.sink
+        if outer != "":
+            state.write(CAPTURE, "")
         self.sink = CAPTURE
-        self.subshell(body, state)
+        self.process(body, state.copy(), state)
         self.sink = sink
         output = state.files[CAPTURE]
-        state.write(CAPTURE, outer)
+        state.write(CAPTURE, outer or "")
         return _UNKNOWN_LINES.sub(HOLE + "\n", output)
 
     def substitute(self, body: Statement, state: State) -> str:
         """`$(body)`, which does not inherit `set -e`."""
-        options = state.options
-        if "inherit_errexit" not in options:
+        options, outer = state.options, (self.is_judged, self.is_last)
+        self.is_judged, self.is_last = self.is_judged or "errexit" in options, False
+        if "errexit" in options and "inherit_errexit" not in options:
             state.options = options - {"errexit"}
         output = self.capture(body, state)
-        state.options = options
+        state.options, (self.is_judged, self.is_last) = options, outer
         self.substitutions += 1
         return output
 
@@ -119,10 +148,21 @@ class Shell(Context):
         self.depth -= 1
         self.source, self.trace, self.line = outer
 
+    def _joined(self, ends: list[State], *, strict: bool) -> State:
+        """The ends of a process as one. With `strict`, the paths that fail go no further."""
+        statuses = {end.status if end.status is None else bool(end.status) for end in ends}
+        longest = max((end.cost for end in ends), key=lambda cost: cost.seconds)
+        for end in ends:
+            end.variables = {}
+        final = self.merge(*([end for end in ends if not (strict and end.status)] or ends))
+        assert final
+        final.cost = longest
+        return final.ending(final.status if len(statuses) == 1 else None)
+
     def _part(self, state: State | None) -> tuple[State | None, State | None]:
         if state is None or state.status is not None:
             return (None, state) if state and state.status else (state, None)
-        self.guesses += 1
+        self.log.guesses += 1
         failed = state.copy()
         state.status, failed.status = 0, SOME_FAILURE
         return state, failed
@@ -145,16 +185,6 @@ class Shell(Context):
 
     def _and_or(self, chain: nodes.AndOr, state: State) -> State | None:
         return self.merge(*self._chain(chain, state, lambda right, s: (self.run(right, s), None)))
-
-    def _block(self, block: nodes.Block, state: State) -> State | None:
-        current: State | None = state
-        if not block.statements:
-            state.status = 0
-        for statement in block.statements:
-            if current is None:
-                break
-            current = _RUNNERS[type(statement)](self, statement, current)
-        return current
 
     def _not(self, negation: nodes.Not, state: State) -> State | None:
         return self.merge(*self.branch(negation, state))
@@ -272,7 +302,7 @@ _RUNNERS: dict[type, Callable[[Shell, Any, State], State | None]] = {
     nodes.Simple: commands.run_simple,
     nodes.For: loops.run_for,
     nodes.While: loops.run_while,
-    nodes.Block: Shell._block,
+    nodes.Block: laziness.run_block,
     nodes.AndOr: Shell._and_or,
     nodes.Not: Shell._not,
     nodes.If: Shell._if,

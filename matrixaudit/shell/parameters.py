@@ -26,10 +26,6 @@ _CASE_CHANGES: dict[str, Callable[[str], str]] = {
 def expand(shell: "Shell", parameter: Parameter, state: State) -> list[Text]:
     name, quoted, prefix, subscript, operator, _, _ = parameter
     spread = name if name in "@*" else subscript if subscript in ("@", "*") else None
-    if not (spread or prefix or operator) and subscript is None:
-        value = shell.read(name, state)
-        shell.spend(len(value) // 1000)
-        return [Text(value, quoted)]
     values = _values(shell, parameter, state, whole=bool(spread))
     shell.spend(sum(map(len, values)) // 1000 + len(values) // 20)
     if prefix == "#":

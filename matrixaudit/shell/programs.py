@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from matrixaudit.findings import Location
-from matrixaudit.shell import builtins, traits
+from matrixaudit.shell import builtins, scripts, traits
 from matrixaudit.shell.command import Command, Launch, Limit, Scope, UnreadableError
 from matrixaudit.shell.context import MAX_CALL_DEPTH
 from matrixaudit.shell.environment import Environment
@@ -28,33 +28,26 @@ def run(shell: "Shell", argv: tuple[str, ...], state: State) -> None:
     """Run a program to its end. `state` is changed in place, as no program can leave its caller."""
     if run_utility(shell, argv, state):
         return
-    command = Command(
-        argv,
-        state.cwd,
-        Environment(shell, state),
-        shell.here,
-        shell.script.root,
-        swallowed=shell.swallowed,
-        background=bool(shell.background),
-    )
-    cost, script = state.cost, traits.script_of(command, shell.tree)
-    command = command._replace(script=script)
-    record = command._replace(env=dict(command.env))
-    key = (argv, command.cwd, command.trace, command.swallowed)
-    shell.commands.setdefault(key, record)
+    env, cwd, trace = Environment(shell, state), state.cwd, shell.here
+    root, swallowed, background = shell.script.root, shell.swallowed, bool(shell.background)
+    command = Command(argv, cwd, env, trace, root, None, False, swallowed, background)
+    if script := traits.script_of(command, shell.tree):
+        command = command._replace(script=script)
+    record, cost, calls = command._replace(env=state.environment), state.cost, shell.calls
+    shell.log.reach(record)
     shell.spend(1)
-    shell.programs += 1
-    if script or traits.needs_tree(command, shell.tree):
+    shell.log.programs += 1
+    if shell.log.needs_tree is None and (script or traits.needs_tree(command, shell.tree)):
         shell.touch_tree()
-    shell.calls.append((argv, command.cwd))
+    shell.calls += ((argv, cwd),)
     try:
         followed = _follow(shell, command, state)
     except UnreadableError as error:
         followed = False
         shell.doubt(str(error), shell.tree.read(script) or "" if script else " ".join(argv))
-    shell.calls.pop()
+    shell.calls = calls
     if followed:
-        shell.commands[key] = record._replace(followed=True)
+        shell.log.reach(record._replace(followed=True))
     else:
         _run_unread(shell, command, state)
     if declared := next((d for d in shell.declared_limits if d.matches(" ".join(argv))), None):
@@ -95,7 +88,7 @@ def _run_unread(shell: "Shell", command: Command, state: State) -> None:
     if traits.edits_in_place(command.argv):
         forget_named_files(shell, command.args, state)
     if not traits.is_self_contained(command):
-        shell.may_export |= any("GITHUB_ENV" in text for text in (*command.args, state.stdin))
+        shell.log.may_export |= any("GITHUB_ENV" in text for text in (*command.args, state.stdin))
         shell.lose_track(state)
         return
     shell.guess(state)
@@ -105,42 +98,26 @@ def _run_unread(shell: "Shell", command: Command, state: State) -> None:
 
 def _child(state: State, env: Mapping[str, str], options: frozenset[str]) -> State:
     child = state.copy()
-    inherited = {
-        name: value
-        for name, value in state.variables.items()
-        if name in state.exported or name == "PWD" or value is None
-    }
-    child.variables = inherited | dict(env)
-    child.exported |= env.keys()
+    unset = {name: None for name, value in state.variables.items() if value is None}
+    child.variables = {**unset, **state.environment, "PWD": state.cwd, **env}
+    child.exported = child.exported.union(env)
     child.functions, child.options, child.status = {}, options, 0
     return child
 
 
 def _run_text(shell: "Shell", text: str, source: Source, child: State, parent: State) -> None:
-    """Run shell text as a process. A condition around the process does not switch off its `-e`."""
-    testing, shell.testing = shell.testing, 0
-    needs_tree, may_fail = shell.needs_tree, shell.may_fail
-    shell.may_fail = False
     with shell.inside(source, shell.here if source.start != shell.here[-1] else shell.trace):
-        shell.process(lambda state: shell.run(parse_script(text), state), child, parent)
-    if shell.may_fail and parent.status == 0:
-        parent.status = None
-    shell.testing, shell.may_fail = testing, may_fail
-    shell.needs_tree = needs_tree if testing else shell.needs_tree
+        shell.run_text(text, child, parent)
 
 
 def _run_file(
     shell: "Shell", path: str, words: list[str], options: frozenset[str], state: State
 ) -> None:
-    text = shell.tree.read(path)
-    if text is None:
+    if shell.tree.read(path) is None:
         raise UnreadableError(f"{path} cannot be read")
     child = _child(state, {}, options)
     child.variables["0"], child.arguments = words[0], tuple(words[1:])
-    before = shell.programs, shell.sleeps
-    _run_text(shell, text, Source(Location(path), path=words[0]), child, state)
-    if (shell.programs, shell.sleeps) == before:
-        shell.idle_scripts.add(path)
+    scripts.run(shell, Source(Location(path), path=words[0]), child, state)
 
 
 def _script(shell: "Shell", command: Command, state: State) -> bool:
@@ -209,7 +186,9 @@ def capped(shell: "Shell", limit: Limit, state: State, body: Callable[[], None])
 
 def _launch_all(shell: "Shell", started: list[Launch], state: State) -> None:
     swallowed, status = shell.swallowed, 0 if started else None
+    is_last = shell.is_last
     for launch in started:
+        shell.is_last = is_last and launch is started[-1]
         shell.spend(1)
         shell.swallowed = swallowed or launch.swallowed
         if launch.hops:

@@ -3,7 +3,7 @@
 import os.path
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from matrixaudit.findings import Location
 from matrixaudit.shell.cost import FREE, Cost
@@ -22,7 +22,47 @@ Array = Mapping[str, str]
 Variable = str | Array | None
 """None is unset, whatever the environment holds."""
 
+T = TypeVar("T")
+
 _RECORD = re.compile(r"([^\n=]+?)<<([^\n]+)\n(?:(.*?)\n)??\2\n|(?![^\n=]+<<)([^\n]*)\n", re.DOTALL)
+
+
+class Deferred(Generic[T]):
+    """A value that is worked out when it is first read."""
+
+    __slots__ = ("_compute", "_inputs", "_value")
+    _value: T
+
+    def __init__(self, compute: Callable[[], T], inputs: Iterable[object]) -> None:
+        self._compute: Callable[[], T] | None = compute
+        self._inputs: list[Deferred[Any]] = [each for each in inputs if isinstance(each, Deferred)]
+
+    @property
+    def is_ready(self) -> bool:
+        return self._compute is None
+
+    @property
+    def value(self) -> T:
+        """Inputs go first, without recursion: a tally has a chain of hundreds."""
+        pending: list[Deferred[Any]] = [self]
+        while pending:
+            if pending[-1]._inputs:
+                pending.append(pending[-1]._inputs.pop())
+            elif compute := (ready := pending.pop())._compute:
+                ready._value, ready._compute = compute(), None
+        return self._value
+
+
+Held = Variable | Deferred[Variable]
+
+
+def forced(held: Held) -> Variable:
+    return held.value if isinstance(held, Deferred) else held
+
+
+def peek(held: Held) -> Held:
+    """The value, if it has been worked out."""
+    return held.value if isinstance(held, Deferred) and held.is_ready else held
 
 
 class Source(NamedTuple):
@@ -55,7 +95,7 @@ class State:
     )
 
     def __init__(self) -> None:
-        self.variables: dict[str, Variable] = {}
+        self.variables: dict[str, Held] = {}
         self.exported: frozenset[str] = frozenset()
         self.functions: Mapping[str, Definition] = {}
         self.options: frozenset[str] = frozenset()
@@ -78,6 +118,16 @@ class State:
     def cwd(self) -> str:
         folder = self.variables.get("PWD")
         return folder if isinstance(folder, str) else HOLE
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variables that have been exported."""
+        values = ((name, forced(self.variables.get(name))) for name in self.exported)
+        return {name: value for name, value in values if isinstance(value, str)}
+
+    def is_read_unseen(self, name: str) -> bool:
+        """Whether a variable has an effect without being expanded."""
+        return name in ("IFS", "PWD") or name in self.exported
 
     def ending(self, status: int | None) -> "State":
         self.status = status
@@ -148,11 +198,10 @@ def _absorb(into: State, other: State, inherited: Callable[[str], str | None]) -
     if ours != theirs:
         differing = [name for name, value in theirs.items() if ours.get(name, ours) != value]
         for name in (*differing, *(ours.keys() - theirs.keys())):
-            left, right = (
-                side[name] if name in side else inherited(name) for side in (ours, theirs)
-            )
+            left = ours[name] if name in ours else inherited(name)
+            right = theirs[name] if name in theirs else inherited(name)
             ours[name] = _either(left, right)
-    if into.files is not other.files:
+    if into.files != other.files:
         into.files = _either_files(into.files, other.files)
     if into.functions is not other.functions:
         into.functions = {**other.functions, **into.functions}
@@ -173,11 +222,13 @@ def as_array(items: Iterable[str], start: int = 0) -> Array:
     return {str(index): item for index, item in enumerate(items, start)}
 
 
-def _either(left: Variable, right: Variable) -> Variable:
+def _either(left: Held, right: Held) -> Held:
     if left == right:
         return left
+    if isinstance(left, Deferred) or isinstance(right, Deferred):
+        return Deferred(lambda: forced(_either(forced(left), forced(right))), (left, right))
     if isinstance(left, str | None) and isinstance(right, str | None):
-        return one_of((left or "", right or ""))
+        return HOLE if HOLE in (left, right) else one_of((left or "", right or ""))
     first, second = ({"0": side} if isinstance(side, str) else side or {} for side in (left, right))
     return {key: one_of((first.get(key, ""), second.get(key, ""))) for key in {**first, **second}}
 

@@ -24,20 +24,22 @@ def run_bash(text, folder):
     return done.returncode, {name.lower(): block or line for name, block, line in records}
 
 
-def interpret(text):
+def interpret(text, is_file):
     """The status and the outputs, or None unless all are known."""
-    effects = effects_of(text, env=ENVIRONMENT, options=frozenset())
+    step, files = ("bash script.sh", {"script.sh": text}) if is_file else (text, None)
+    effects = effects_of(step, files, ENVIRONMENT, options=frozenset(), is_gate=True)
     if effects.status is None or not is_known("".join(effects.outputs.values())):
         return None
     return effects.status, dict(effects.outputs)
 
 
 @pytest.mark.skipif(os.uname().sysname != "Linux" or not shutil.which("bash"), reason="needs GNU")
-def test_outputs_and_status_equal_those_of_bash(tmp_path):
+@pytest.mark.parametrize("is_file", [False, True], ids=["step", "file"])
+def test_outputs_and_status_equal_those_of_bash(tmp_path, is_file):
     known = 0
     for seed in SEEDS:
         text = ScriptGenerator(seed).script()
-        if ours := interpret(text):
+        if ours := interpret(text, is_file):
             known += 1
             assert ours == run_bash(text, tmp_path), f"seed {seed}:\n{text}"
     assert known >= 0.95 * len(SEEDS)

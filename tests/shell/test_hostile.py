@@ -34,7 +34,9 @@ FILES = {
         pytest.param("{ " * 5000 + ":" + "; }" * 5000, id="deep groups"),
         pytest.param("true && " * 20_000 + "true", id="long chain"),
         pytest.param("x=1\n" * 300_000, id="huge script"),
-        "".join(f"for {v} in a b c d e; do " for v in "abcdefghijkl") + ":" + "; done" * 12,
+        "".join(f"for {v} in a b c d e; do " for v in "abcdefghijkl")
+        + "x $l $k $j $i $h $g $f"
+        + "; done" * 12,
     ],
 )
 def test_what_cannot_be_followed_is_a_doubt(script):

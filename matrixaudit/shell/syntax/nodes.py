@@ -9,8 +9,15 @@ class Text(NamedTuple):
     quoted: bool
 
 
+class Name(NamedTuple):
+    """`$name` or `${name}`, for one value."""
+
+    name: str
+    quoted: bool
+
+
 class Parameter(NamedTuple):
-    """`$name`, or `${prefix name[subscript] operator operand / replacement}`."""
+    """`$@`, or `${prefix name[subscript] operator operand / replacement}`."""
 
     name: str
     quoted: bool
@@ -35,9 +42,15 @@ class Arithmetic(NamedTuple):
     expression: "Word"
 
 
-Part: TypeAlias = Text | Parameter | Substitution | Arithmetic
+Part: TypeAlias = Text | Name | Parameter | Substitution | Arithmetic
 Word: TypeAlias = str | tuple[Part, ...]
 """A plain string needs no expansion and has no meaning as a pattern."""
+
+
+class Quoted(tuple[Part, ...]):
+    """A word that is one field whatever its parts hold."""
+
+    __slots__ = ()
 
 
 class Assignment(NamedTuple):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from matrixaudit.shell.syntax import nodes
 from matrixaudit.shell.syntax.nodes import Block, Redirect, Simple, Statement, Word
+from matrixaudit.shell.syntax.plain import plain_words
 from matrixaudit.shell.syntax.structure import structure_of
 from matrixaudit.shell.syntax.words import DECLARERS, Scanner, UnparsableError, decoded
 
@@ -105,7 +106,10 @@ class _Converter:
         return statement
 
     def _simple(self, node: "Node") -> Statement:
-        if self._source.startswith("time (", node.start_byte):
+        text = self._text(node)
+        if words := plain_words(text):
+            return Simple([], words, [], self._line(node))
+        if text.startswith("time ("):
             return self._statement(node.children[-1])
         scanner = self._scan(node.start_byte, node.end_byte, node)
         return scanner.command(Simple([], [], [], self._line(node)))

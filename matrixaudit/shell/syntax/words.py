@@ -11,8 +11,10 @@ from collections.abc import Callable
 from matrixaudit.shell.syntax.nodes import (
     Arithmetic,
     Assignment,
+    Name,
     Parameter,
     Part,
+    Quoted,
     Redirect,
     Simple,
     Statement,
@@ -40,6 +42,7 @@ _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{1,2})|(0?[0-7]{1,3})|(.))", re.DOTALL)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "a": "\a", "\\": "\\", '"': '"'}
 _ORDINARY = re.compile(r"""[^ \t\n;&|<>()'"`$\\}/\]]+""")
 _ORDINARY_QUOTED = re.compile(r"""[^"`$\\}]+""")
+_EXPANDING = frozenset("*?[{")
 _WORD_END = " \t\n;&|<>()"
 
 
@@ -128,6 +131,8 @@ class Scanner:
             value = []
             while self._more() and not self._accept(")"):
                 value.append(self._word())
+        elif whole := self._match(_WHOLE_WORD):
+            value = decoded(whole[whole.lastindex or 0])
         else:
             value = tuple(self._parts(_WORD_END))
         return Assignment(start[1], value, subscript, bool(start[3]))
@@ -138,7 +143,7 @@ class Scanner:
         parts = self._parts(_WORD_END)
         if not parts:
             raise UnparsableError
-        return tuple(parts)
+        return Quoted(parts) if all(map(_stays_in_field, parts)) else tuple(parts)
 
     def _parts(self, stops: str, *, nests: bool = False) -> list[Part]:
         """Unquoted text up to one of `stops`. With `nests`, none inside parentheses stops it."""
@@ -215,12 +220,16 @@ class Scanner:
             return self._braced(quoted)
         self._at += 1
         name = self._match(_NAME)
-        return Parameter(name[0], quoted) if name else Text("$", quoted)
+        if name is None:
+            return Text("$", quoted)
+        return Parameter(name[0], quoted) if name[0] in "@*" else Name(name[0], quoted)
 
-    def _braced(self, quoted: bool) -> Parameter:
+    def _braced(self, quoted: bool) -> Part:
         head = self._match(_BRACED)
         if head is None:
             raise UnparsableError
+        if not head[1] and head[2] not in "@*" and self._accept("}"):
+            return Name(head[2], quoted)
         subscript: Word | None = None
         if self._accept("["):
             whole_array = next((mark for mark in "@*" if self._accept(mark)), None)
@@ -238,6 +247,16 @@ class Scanner:
         return Parameter(
             head[2], quoted, head[1] or "", subscript, operator, tuple(operand), tuple(replacement)
         )
+
+
+def _stays_in_field(part: Part) -> bool:
+    if isinstance(part, Parameter) and (part.name in "@*" or part.subscript in ("@", "*")):
+        return False
+    if isinstance(part, Parameter) and not isinstance(part.operand, str):  # as in `"${a:+$@}"`
+        return part.quoted and all(not isinstance(each, Parameter) for each in part.operand)
+    if isinstance(part, Text):
+        return part.quoted or _EXPANDING.isdisjoint(part.text)
+    return isinstance(part, Arithmetic) or part.quoted
 
 
 def _takes_assignments(words: list[Word]) -> bool:

@@ -81,7 +81,8 @@ def _changed(call: Call, pathspecs: Sequence[str]) -> list[str]:
     require(folder and is_known("".join(pathspecs)))
     files = host.changed_files()
     require(files)
-    call.shell.patience += PATIENCE * len(files or ())
+    call.shell.log.is_detector = True
+    call.shell.log.patience += PATIENCE * len(files or ())
     if not pathspecs:
         return list(files or ())
     selected = _selected_by(tuple(pathspecs), folder or ".")

@@ -54,7 +54,7 @@ def _date(call: Call) -> Printed:
 
 
 def _sleep(call: Call) -> Printed:
-    call.shell.sleeps += 1
+    call.shell.log.sleeps += 1
     if seconds := sum(parse_duration(arg) or 0 for arg in call.args):
         limit = Limit(Scope.RUN, f"sleep {' '.join(call.args)}", seconds, remedy="sleep {seconds}")
         call.shell.charge(limit, call.state)
@@ -62,7 +62,7 @@ def _sleep(call: Call) -> Printed:
 
 
 def _mktemp(call: Call) -> Printed:
-    path = f"/tmp/made.{call.shell.spent}"
+    path = f"/tmp/made.{call.shell.depth}.{call.shell.log.spent}.{len(call.state.files)}"
     if not call.args:
         call.state.write(path, "")
     return printed([path])

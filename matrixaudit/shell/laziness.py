@@ -1,0 +1,155 @@
+"""Running a block, and no more of it than is needed.
+
+Most of a long script reports and keeps tallies. So a statement that only computes is put off until
+one of its variables is read, and a step's last script is left once nothing in it starts a program.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from matrixaudit.shell.log import Log
+from matrixaudit.shell.state import Deferred, Definition, State, Variable, forced
+from matrixaudit.shell.syntax.footprint import (
+    ANYTHING,
+    ASKS_STATUS,
+    CALCULATES,
+    DEFINES,
+    MAY_FAIL,
+    SETS_FLAG,
+    UNBOUNDED,
+    WRITES,
+    Footprint,
+    footprint_of_call,
+    footprints,
+)
+from matrixaudit.shell.syntax.nodes import Block, Function, Statement
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+_TRIVIAL = frozenset({ASKS_STATUS, SETS_FLAG})
+"""What is as quickly done as put off."""
+_SURE = _TRIVIAL | {CALCULATES, ":", "true", "echo", "printf"}
+"""The commands that always succeed."""
+_SILENT = _TRIVIAL | {CALCULATES, MAY_FAIL, *": [ test true false chmod mkdir touch".split()}
+_IDLE = _SILENT | set(
+    "awk base64 basename cat column cut date df dirname du echo egrep expr fgrep free grep head"
+    " hostname id jq ls nproc paste printenv printf ps pwd readlink realpath sed seq sort stat tail"
+    " tr uname uniq wc which whoami".split()
+)
+"""Those that do no more than print, assign and give a status."""
+_UNEVENTFUL = _IDLE | {DEFINES, WRITES}
+_UNEVENTFUL |= set("cd cp exit ln local mapfile mktemp mv read return rm set shift tee".split())
+"""Those that matter only to what comes after them."""
+
+
+class Inliner:
+    """Puts into a footprint what the functions that it calls do."""
+
+    def __init__(self) -> None:
+        self._functions: Mapping[str, Definition] = {}
+        self._inlined: dict[Footprint, Footprint] = {}
+
+    def __call__(self, footprint: Footprint, functions: Mapping[str, Definition]) -> Footprint:
+        if ANYTHING in footprint.commands or functions.keys().isdisjoint(footprint.commands):
+            return footprint
+        if functions is not self._functions:
+            self._functions, self._inlined = functions, {}
+        if footprint not in self._inlined:
+            self._inlined[footprint] = UNBOUNDED  # which is what recursion finds
+            self._inlined[footprint] = self._inline(footprint)
+        return self._inlined[footprint]
+
+    def _inline(self, footprint: Footprint) -> Footprint:
+        called = self._functions.keys() & footprint.commands
+        commands, assigns = footprint.commands - called, footprint.assigns
+        for name in called:
+            body = self._functions[name].body
+            if not commands <= _UNEVENTFUL or not isinstance(body, Block):
+                return UNBOUNDED
+            inner = self(footprint_of_call(body), self._functions)
+            commands, assigns = commands | inner.commands, assigns | inner.assigns
+        return Footprint(commands, assigns)
+
+
+def run_block(shell: "Shell", block: Block, state: State) -> State | None:
+    is_judged, is_last = shell.is_judged, shell.is_last
+    statements, written = block.statements, footprints(block)
+    last, eventful = len(statements) - 1, -1
+    current: State | None = state if statements else state.ending(0)
+    for index, statement in enumerate(statements):
+        if current is None:
+            break
+        shell.is_judged, shell.is_last = is_judged, is_last
+        if is_last and index > eventful and shell.is_file and shell.is_final:
+            eventful = _next_eventful(shell, block, index, current)
+            if eventful > last:
+                return current.ending(None)
+        if index < last:
+            shell.is_judged, shell.is_last = ASKS_STATUS in written[index + 1].commands, False
+        footprint = shell.inlined(written[index], current.functions)
+        if footprint.commands <= _IDLE and _can_wait(shell, footprint, current):
+            _put_off(shell, statement, footprint, current)
+        else:
+            current = shell.run(statement, current)
+    shell.is_judged, shell.is_last = is_judged, is_last
+    return current
+
+
+def _next_eventful(shell: "Shell", block: Block, start: int, state: State) -> int:
+    functions, written = state.functions, footprints(block)
+    for index in range(start, len(written)):
+        if isinstance(statement := block.statements[index], Function):
+            functions = {**functions, statement.name: Definition(statement.body, shell.source)}
+        elif not shell.inlined(written[index], functions).commands <= _UNEVENTFUL:
+            return index
+    return len(written)
+
+
+def _can_wait(shell: "Shell", footprint: Footprint, state: State) -> bool:
+    """Whether nothing needs the output, the status or the variables of an idle statement now."""
+    commands, names = footprint
+    if (shell.sink and not commands <= _SILENT) or (shell.is_judged and not commands <= _SURE):
+        return False
+    if commands <= _TRIVIAL or (
+        MAY_FAIL in commands and "errexit" in state.options and not shell.testing
+    ):
+        return False
+    if not names:
+        return True
+    # A loop is summed up by the variables that it reads, and only its flags outlast that.
+    if shell.readings and (SETS_FLAG in commands or not names.isdisjoint(shell.readings[0])):
+        return False
+    return not any(state.is_read_unseen(n) or shell.exports_when_set(n, state) for n in names)
+
+
+def _put_off(shell: "Shell", statement: Statement, footprint: Footprint, state: State) -> None:
+    if names := footprint.assigns:
+        resume = partial(_resume, shell.fork(), shell.log.spent, statement, state.copy(), names)
+        values = Deferred(resume, map(state.variables.get, names))
+        for name in names:
+            state.variables[name] = Deferred(partial(_pick, values, name), [values])
+    state.status = None if MAY_FAIL in footprint.commands else 0
+
+
+def _resume(
+    shell: "Shell", spent_then: int, statement: Statement, state: State, names: frozenset[str]
+) -> dict[str, Variable]:
+    """Run a statement that was put off, with the patience that there would have been for it."""
+    log, own = shell.log, Log()
+    start = own.spent = spent_then + log.spent_late
+    shell.log, own.patience = own, log.patience
+    end = shell.run(statement, state) or state
+    values = {name: forced(shell.held(name, end)) for name in names}
+    log.spent += own.spent - start
+    log.spent_late += own.spent - start
+    log.doubts |= own.doubts
+    if shell.readings:  # its comparisons tell of the loop that it stands in, and of no later one
+        own.patience = 0
+        log.include(own, ())
+    return values
+
+
+def _pick(values: Deferred[dict[str, Variable]], name: str) -> Variable:
+    return values.value[name]

@@ -1,0 +1,54 @@
+"""What a walk has seen, on any of its paths."""
+
+from matrixaudit.findings import Trace
+from matrixaudit.shell.command import Command
+from matrixaudit.shell.counters import Comparison
+from matrixaudit.shell.result import Bound, Doubt
+
+
+class Log:
+    def __init__(self) -> None:
+        self.commands: dict[tuple[object, ...], Command] = {}
+        self.bounds: dict[Bound, None] = {}
+        self.doubts: dict[Doubt, None] = {}
+        self.requests: list[Bound] = []
+        self.comparisons: list[Comparison] = []
+        self.needs_tree: Trace | None = None
+        self.longest_loop = 0.0
+        self.may_write_outputs = self.may_export = False
+        self.is_detector = False
+        """Whether it has asked for the changed files or for the file of a step's outputs."""
+
+        self.patience = 0
+        """The commands that it has earned, by having changed files to work through."""
+        self.spent = 0
+        self.spent_late = 0
+        """The part that went on statements which had been put off."""
+        self.guesses = self.programs = self.sleeps = self.reads = 0
+        """Counters, by whose change a caller tells what happened inside a statement."""
+        self.unseen_ends = 0
+        """Counts what may end a loop at a time that is not known: a process or a counter."""
+
+    def reach(self, command: Command) -> None:
+        key = command.argv, command.cwd, command.trace, command.swallowed
+        if command.followed or key not in self.commands:
+            self.commands[key] = command
+
+    def include(self, inner: "Log", way: Trace) -> None:
+        """Add what was seen in a script that is reached by `way`."""
+        for command in inner.commands.values():
+            self.reach(command._replace(trace=way + command.trace))
+        self.bounds |= {bound._replace(trace=way + bound.trace): None for bound in inner.bounds}
+        self.doubts |= {doubt._replace(trace=way + doubt.trace): None for doubt in inner.doubts}
+        self.requests += [bound._replace(trace=way + bound.trace) for bound in inner.requests]
+        self.comparisons += inner.comparisons
+        self.longest_loop = max(self.longest_loop, inner.longest_loop)
+        self.may_write_outputs |= inner.may_write_outputs
+        self.may_export |= inner.may_export
+        self.is_detector |= inner.is_detector
+        self.patience += inner.patience
+        self.reads += inner.reads
+        self.guesses += inner.guesses
+        self.programs += inner.programs
+        self.sleeps += inner.sleeps
+        self.unseen_ends += inner.unseen_ends
