@@ -1,25 +1,23 @@
 """`check`: every rule, run over one tree, with waivers applied and compared with what was."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from matrixaudit.audit.bases import protection_of_base
 from matrixaudit.audit.comparing import compare
 from matrixaudit.audit.fingerprints import numbered, with_cause
 from matrixaudit.audit.listing import contexts_of
 from matrixaudit.audit.narrowing import narrowed, selection, shared_root
-from matrixaudit.audit.opening import (
-    Opened,
-    Options,
-    open_repository,
-    recalling_head,
-    within_limits,
-)
+from matrixaudit.audit.opening import Opened, Options, open_repository, within_limits
 from matrixaudit.audit.results import Report, Waived
 from matrixaudit.audit.waiving import waive
+from matrixaudit.errors import AuditError
 from matrixaudit.findings import Finding, Severity
-from matrixaudit.protection import Protection, find_protection
+from matrixaudit.protection import find_protection
 from matrixaudit.rules import RULES, Analysis, waivers
+from matrixaudit.tree import CommitTree
+from matrixaudit.workflows import WORKFLOW_FOLDER
 
 
 @within_limits()
@@ -39,7 +37,7 @@ def check(
         from matrixaudit.audit import baseline as storage  # it imports pydantic
 
         stored = storage.read_baseline(baseline) if baseline else None
-    report = report_on(opened if base else recalling_head(opened), stored, by_base=bool(base))
+    report = report_on(opened if base else _recalling_head(opened), stored, by_base=bool(base))
     if write_baseline:
         storage.write_baseline(write_baseline, report.findings)
         accepted = tuple(replace(each, state="existing") for each in report.findings)
@@ -56,7 +54,7 @@ def report_on(
     Without `by_base`, the base only informs the rules.
     """
     analysis, target = opened
-    others = _on_branches(analysis, _protections(analysis, target.other_branches))
+    others = [_on_branch(analysis, branch) for branch in target.other_branches]
     findings, waived = _findings(analysis, others)
     earlier = [] if baseline is None else [baseline]
     if analysis.base and by_base:
@@ -82,6 +80,23 @@ def report_on(
         unresolved=tuple(sorted({u for each in (analysis, *others) for u in each.unresolved})),
         read=analysis.tree.read,
     )
+
+
+def _recalling_head(opened: Opened) -> Opened:
+    """With `HEAD` as the base, if an uncommitted edit may be why a required name is missing.
+
+    A deleted workflow leaves nothing else to tell that its check was one of Actions.
+    """
+    analysis, target = opened
+    if target.commit or all(each.status != "missing" for each in analysis.gating.requirements):
+        return opened
+    try:
+        head = CommitTree(target.root, "HEAD")
+    except AuditError:  # outside git, or before the first commit
+        return opened
+    if all(head.read(file) == analysis.tree.read(file) for file in head.under(WORKFLOW_FOLDER)):
+        return opened
+    return opened._replace(analysis=replace(analysis, base=replace(analysis, tree=head)))
 
 
 def _findings(analysis: Analysis, others: Sequence[Analysis]) -> tuple[list[Finding], list[Waived]]:
@@ -138,19 +153,12 @@ def _is_hidden(earlier: Finding, analysis: Analysis) -> bool:
     return not _broken_files(analysis).isdisjoint((earlier.location.file, earlier.workflow))
 
 
-def _protections(analysis: Analysis, branches: Iterable[str]) -> dict[str, Protection | None]:
-    tree, config, default = analysis.tree, analysis.config, analysis.default_branch
-    return {each: find_protection(tree, config, each, default_branch=default) for each in branches}
-
-
-def _on_branches(
-    analysis: Analysis, protections: Mapping[str, Protection | None]
-) -> list[Analysis]:
-    def moved(each: Analysis, branch: str) -> Analysis:
-        base = each.base and moved(each.base, branch)
-        return replace(each, branch=branch, protection=protections[branch], base=base)
-
-    return [moved(analysis, branch) for branch in protections]
+def _on_branch(analysis: Analysis, branch: str) -> Analysis:
+    default = analysis.default_branch
+    protection = find_protection(analysis.tree, analysis.config, branch, default_branch=default)
+    base = analysis.base and replace(analysis.base, branch=branch, protection=protection)
+    base = base and replace(base, protection=protection_of_base(base))
+    return replace(analysis, branch=branch, protection=protection, base=base)
 
 
 def _marked(finding: Finding, branch: str) -> Finding:

@@ -79,9 +79,8 @@ def _from_event() -> tuple[str, str]:
         event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
         base = event.get("pull_request", {}).get("base", {}).get("ref")
         base = base or event.get("merge_group", {}).get("base_ref", "")
-        return base.removeprefix("refs/heads/"), event.get("repository", {}).get(
-            "default_branch", ""
-        )
+        default = event.get("repository", {}).get("default_branch", "")
+        return base.removeprefix("refs/heads/"), default
     except (KeyError, OSError, ValueError, AttributeError):
         return "", ""
 

@@ -3,21 +3,22 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from matrixaudit import github
+from matrixaudit.audit.bases import with_base
 from matrixaudit.audit.locating import branch_for_each, find_branches, find_root, is_bare
 from matrixaudit.audit.results import Target
-from matrixaudit.config import Config, load_config
+from matrixaudit.config import load_config
 from matrixaudit.errors import AuditError
 from matrixaudit.protection import find_protection
 from matrixaudit.protection.precedence import Connect
 from matrixaudit.rules import RULES, Analysis
-from matrixaudit.tree import CommitTree, FolderTree, Tree
+from matrixaudit.tree import CommitTree, FolderTree
 from matrixaudit.workflows import WORKFLOW_FOLDER, ReadRemote
 
 if TYPE_CHECKING:
@@ -88,8 +89,8 @@ def open_repository(
     )
     notices = list(protection.notices if protection else ())
     if base_tree:
-        base_config = _base_config(base_tree, config, notices)
-        analysis = replace(analysis, base=replace(analysis, tree=base_tree, config=base_config))
+        analysis, about_base = with_base(analysis, base_tree, merge_queue=options.merge_queue)
+        notices += about_base
     is_single = branches.is_chosen or options.required or options.protection
     others = {} if is_single else branch_for_each(root, config.branches, branches)
     notices += (
@@ -111,32 +112,6 @@ def open_repository(
         other_branches=tuple(dict.fromkeys(filter(None, others.values()))),
     )
     return Opened(analysis, target)
-
-
-def recalling_head(opened: Opened) -> Opened:
-    """With `HEAD` as the base, if an uncommitted edit may be why a required name is missing.
-
-    A deleted workflow leaves nothing else to tell that its check was one of Actions.
-    """
-    analysis, target = opened
-    if target.commit or all(each.status != "missing" for each in analysis.gating.requirements):
-        return opened
-    try:
-        head = CommitTree(target.root, "HEAD")
-    except AuditError:  # outside git, or before the first commit
-        return opened
-    if all(head.read(file) == analysis.tree.read(file) for file in head.under(WORKFLOW_FOLDER)):
-        return opened
-    return opened._replace(analysis=replace(analysis, base=replace(analysis, tree=head)))
-
-
-def _base_config(tree: Tree, own: Config, notices: list[str]) -> Config:
-    """The base's settings with today's severities: to raise one makes no finding new."""
-    try:
-        return replace(load_config(tree), severity=own.severity)
-    except AuditError as error:
-        notices.append(f"the base was audited with today's configuration; its own fails: {error}")
-        return own
 
 
 @contextmanager

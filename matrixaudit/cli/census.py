@@ -15,7 +15,7 @@ from matrixaudit.cli.common import audit_options, emit, format_option, path_argu
 @audit_options
 @format_option("markdown", "html", "csv")
 def command(path: Path, options: Options, format_name: str) -> None:
-    """Show which suite runs where and when, and what the schedules start.
+    """Show which suite runs where and when, and the schedules.
 
     \b
     Examples:

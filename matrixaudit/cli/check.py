@@ -23,6 +23,10 @@ from matrixaudit.output.terminal import plain
 from matrixaudit.output.view import View
 
 _FILE = click.Path(path_type=Path, readable=False)
+_WAYS_ON = (
+    "`matrixaudit explain RULE` shows a repair, `check --fix` makes some,"
+    " and `waive` accepts a finding."
+)
 
 
 @click.command("check")
@@ -81,6 +85,8 @@ def command(
             plain(f"Wrote {write_baseline}. Commit it, and give it to --baseline."), err=True
         )
     if report.fails(fail_on):
+        if format_name == "text" and not (fix or diff):
+            click.echo(_WAYS_ON, err=True)
         raise click.exceptions.Exit(1)
 
 

@@ -15,7 +15,9 @@ _DIFF_STYLES = {"-": "red", "+": "green"}
 @click.command("explain")
 @rule_argument(required=False)
 def command(rule: str | None) -> None:
-    """Print a rule's trap, an example and its repair, or list the rules.
+    """Print a rule's trap, an example and its repair.
+
+    Without RULE, list the rules.
 
     \b
     Examples:

@@ -27,7 +27,9 @@ def flags(command: Callable[..., None]) -> Callable[..., None]:
             raise click.UsageError("--fix edits the work tree, not a --ref; use --diff")
         command(**given)
 
-    fix = click.option("--fix", is_flag=True, help="Make the edits that a second audit proves.")
+    fix = click.option(
+        "--fix", is_flag=True, help="Mend findings, where a second audit proves the edit."
+    )
     diff = click.option("--diff", is_flag=True, help="Print those edits as a patch instead.")
     return fix(diff(checked))
 

@@ -26,15 +26,17 @@ _ACTION = re.compile(r"\./[\w./-]*|[\w.-]+/[\w./-]+@[\w./+-]+")
 @click.option(
     "--action",
     metavar="OWNER/NAME@REF",
-    help="Where workflows find the action, or ./FOLDER. It has no published address, so without"
-    " this they hold a placeholder.",
+    help="Your copy of the action; ./FOLDER works too. Without it, the workflows hold a"
+    " placeholder, since the action has no published address.",
 )
 @audit_options
 @within_limits()
 def command(
     path: Path, workflows: tuple[str, ...], action: str | None, options: audit.Options
 ) -> None:
-    """Write a first configuration and, on request, workflows. Nothing is overwritten.
+    """Write a first configuration and, on request, workflows.
+
+    Nothing is overwritten.
 
     \b
     Examples:
@@ -55,7 +57,7 @@ def command(
         text = starting.first_configuration(analysis, merge_queue=target.merge_queue)
         is_new = _write(target.root, analysis.config.file, text)
         if is_new and not analysis.gating.requirements:
-            _say("No required checks were found: list them there, from the names that it offers.")
+            _say("  No required checks were found. List yours under `required` in that file.")
     for name in dict.fromkeys(workflows):
         text = starting.first_workflow(name, action, target.branch)
         if _write(target.root, f"{WORKFLOW_FOLDER}/matrixaudit-{name}.yml", text) and not action:

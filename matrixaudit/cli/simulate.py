@@ -46,7 +46,8 @@ def _paths(
     type=click.Choice(sorted(EVENTS - {"workflow_call"})),
     default="pull_request",
     show_default=True,
-    help="A pull request's new commit is also its pull_request_target and push events.",
+    help="Such as push, merge_group or schedule. pull_request takes in the pull_request_target"
+    " and push runs of the same commit.",
 )
 @click.option(
     "--changed",

@@ -36,7 +36,9 @@ def command(
     expires: datetime | None,
     options: audit.Options,
 ) -> None:
-    """Accept a rule's current findings, with a reason, in the configuration.
+    """Accept a rule's current findings, with a reason.
+
+    The waivers are added to .github/matrixaudit.yml.
 
     \b
     Examples:

@@ -52,7 +52,9 @@ def plan_waivers(
     for finding in findings:
         if finding.fingerprint not in {each.fingerprint for each in waived}:
             raise AuditError(f"no waiver can set aside {finding.location}; {finding.help}")
-    return Waiving(Change(file, before, draft.text), waived)
+    chosen = {each.fingerprint for each in findings}
+    further = (each for each in waived if each.fingerprint not in chosen)
+    return Waiving(Change(file, before, draft.text), (*findings, *further))
 
 
 def _has_settings(analysis: Analysis) -> bool:

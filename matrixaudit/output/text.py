@@ -4,6 +4,8 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from matrixaudit.documents import parse_yaml
+from matrixaudit.errors import AuditError
 from matrixaudit.findings import Finding
 from matrixaudit.output.terminal import plain, styled, unresolved_lines
 from matrixaudit.output.view import STYLES, View, details, excuse
@@ -38,7 +40,8 @@ def _finding(finding: Finding, view: View, width: int | None) -> Iterator[str]:
     yield f"{heading}: {styled(plain(finding.message), 'bold')}{age}"
     yield f"{margin}{styled('-->', 'blue')} {plain(file)}:{line}:{column}"
     source = (view.report.read(file) or "").split("\n")[line - 1 : line]
-    if source and source[0].strip():
+    is_about_file = (line, column, finding.label) == (1, 1, "")
+    if source and source[0].strip() and not is_about_file:
         room = min(width or _MAX_SOURCE_WIDTH, _MAX_SOURCE_WIDTH) - len(margin) - 3
         text, *pointers = _excerpt(source[0], column, plain(finding.label), room)
         bar = styled("|", "blue")
@@ -60,7 +63,7 @@ def _excerpt(source: str, column: int, label: str, room: int) -> list[str]:
         before = "…" + before[-room // 4 :]
     if len(before + rest) > room:
         rest = rest[: room - len(before) - 1] + "…"
-    indent, underline = " " * len(before), "^" * len(re.split(r"\s#\s", rest)[0].rstrip())
+    indent, underline = " " * len(before), "^" * min(len(rest), len(plain(_marked(source, start))))
     pointer = f"{indent}{underline} {label}".rstrip()
     return [
         before + rest,
@@ -68,13 +71,27 @@ def _excerpt(source: str, column: int, label: str, room: int) -> list[str]:
     ]
 
 
+def _marked(source: str, start: int) -> str:
+    """One item or entry of a list or mapping in brackets, else all that is left but a comment."""
+    try:
+        nodes = [parse_yaml(source, "")]
+    except AuditError:  # it is no YAML, or not on its own
+        nodes = []
+    for node in nodes:
+        members = node.value if isinstance(node.value, list) else list(node.mapping.values())
+        for each in members if node.style == "flow" else ():
+            if (0, start) in (each.start, (each.key or each).start):
+                return source[start : each.end[1]]
+        nodes += members
+    return re.split(r"\s#\s", source[start:])[0].rstrip()
+
+
 def _detail(margin: str, heading: str, text: str, width: int | None) -> Iterator[str]:
     indent = " " * len(f"{margin} = {heading}: ")
     lines = [plain(text)]
     if width:
         room = width - len(indent)
-        lines = textwrap.wrap(lines[0], room, break_long_words=False, break_on_hyphens=False) or [
-            ""
-        ]
+        wrapped = textwrap.wrap(lines[0], room, break_long_words=False, break_on_hyphens=False)
+        lines = wrapped or lines
     yield f"{margin} {styled('=', 'blue')} {styled(heading, 'bold')}: {lines[0]}"
     yield from (indent + plain(line) for line in lines[1:])

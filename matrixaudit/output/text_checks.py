@@ -20,6 +20,7 @@ _STYLES = {
     **dict.fromkeys(("external", "idle", "skipped"), "dim"),
 }
 _MAX_ALIGNED = 56
+_MOST_IDLE = 10
 
 _Row = tuple[str, str, str]
 """A state, a name and a remark."""
@@ -54,7 +55,10 @@ def simulation(result: Simulation) -> str:
         lines += _section(f"{workflow} on {event}", rows)
     lines += [] if result.checks else ["No workflow starts.", ""]
     lines += _section("Never reported", (("missing", f"{name} *", "") for name in result.missing))
-    suites = {"runs": result.suites, "unknown": result.uncertain_suites, "idle": result.idle_suites}
+    idle = result.idle_suites
+    if len(idle) > _MOST_IDLE:
+        idle = (f"{counted(len(idle), 'suite')} (--format json lists them)",)
+    suites = {"runs": result.suites, "unknown": result.uncertain_suites, "idle": idle}
     lines += _section("Suites", ((state, id, "") for state, ids in suites.items() for id in ids))
     lines += what_was_audited(result.target)
     if result.target.protection_source is not None:

@@ -28,6 +28,8 @@ class Protection(NamedTuple):
     merge_queue: bool = False
     notices: tuple[str, ...] = ()
     """What a reader should know about how far to trust the list."""
+    is_in_tree: bool = False
+    """Whether it was found in the audited tree, so that another revision may have another."""
 
 
 class Branch(NamedTuple):

@@ -44,8 +44,10 @@ def find_protection(
     if required:
         names = Protection("--required", tuple(map(RequiredContext, required)))
         found = add_up([names, *([given.read(file, tree, target)] if file else [])])
-    elif file or settings.contexts:
-        found = given.read(file, tree, target) if file else settings
+    elif file:
+        found = given.read(file, tree, target)
+    elif settings.contexts:
+        found = settings._replace(is_in_tree=True)
     else:
         found = _live_or_as_code(tree, target, repository)
     if found is None:
@@ -87,7 +89,7 @@ def _live(branch: Branch, connect: Connect | None) -> Protection | None:
 
 def _as_code(tree: Tree, branch: Branch) -> Protection | None:
     total = add_up(part for find in _AS_CODE for part in find(tree, branch))
-    return total if total.contexts or total.merge_queue else None
+    return total._replace(is_in_tree=True) if total.contexts or total.merge_queue else None
 
 
 def _drift_notices(stored: Protection, current: Protection) -> list[str]:

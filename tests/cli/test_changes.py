@@ -227,3 +227,37 @@ def test_a_baseline_that_cannot_be_read_or_written(repo):
     assert "cannot read the baseline" in repo.error("--baseline", "absent.json")
     assert "cannot write the baseline" in repo.error("--write-baseline", "docs")
     assert (repo.root / "docs/guide.md").exists()
+
+
+def test_a_broken_workflow_fixes_none_of_its_findings(change):
+    assert change({CI: bare("a")}, {CI: "jobs: ["}) == (["new"], [])
+
+
+@pytest.mark.parametrize(
+    "after", ["required: [test, tests]", "required: [test]\nmerge-queue: true"]
+)
+def test_what_a_change_of_the_list_causes_is_new(change, after):
+    before = {CI: workflow(job("test")), CONFIG: "required: [test]"}
+    assert change(before, {CONFIG: after}) == (["new"], [])
+
+
+def test_a_name_taken_off_the_list_is_fixed(change):
+    before = {CI: workflow(job("test")), CONFIG: "required: [test, tests]"}
+    assert change(before, {CONFIG: "required: [test]"}) == ([], ["context-missing"])
+
+
+@pytest.mark.parametrize(("before", "args"), [("", ()), ("required: [test]", ["--merge-queue"])])
+def test_a_first_list_or_a_supposed_queue_holds_for_the_base_too(repo, before, args):
+    repo.commit(
+        {CI: workflow(job("test"), on=FILTERED if not args else "pull_request"), CONFIG: before}
+    )
+    repo.write({CONFIG: "required: [test]"})
+    assert pick(repo.check("--base", "HEAD", *args)["findings"], "state") == ["existing"]
+
+
+def test_a_name_renamed_in_the_list_too_gets_a_notice(repo):
+    repo.commit({CI: workflow(job("test")), CONFIG: "required: [test]"})
+    repo.write({CI: workflow(job("unit")), CONFIG: "required: [unit]"})
+    result = repo.check("--base", "HEAD", status=0)
+    assert result["findings"] == result["fixed"] == []
+    assert "drops 'test'" in result["protection"]["notices"][0]

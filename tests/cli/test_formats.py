@@ -164,3 +164,21 @@ def test_sarif_carries_states_traces_waivers_and_doubts(sarif):
 def test_sarif_fits_the_official_schema(sarif):
     tree = CommitTree(SARIF_SPECIFICATION, "HEAD")
     jsonschema.validate(sarif, json.loads(tree.read("sarif-2.1/schema/sarif-schema-2.1.0.json")))
+
+
+@pytest.mark.parametrize(
+    ("line", "marked"),
+    [
+        ("strategy: {matrix: {python: ['3.9', 3.10, '3.11']}}", "3.10"),
+        ("strategy: {fail-fats: false, matrix: {python: [a]}}", "fail-fats: false"),
+        ("timeout-minute: 5  # a comment", "timeout-minute: 5"),
+    ],
+)
+def test_the_underline_ends_with_what_it_points_at(repo, line, marked):
+    repo.write({CI: workflow(job("a", line))})
+    source, pointer = repo.run("check").stdout.splitlines()[3:5]
+    assert source[pointer.index("^") : pointer.rindex("^") + 1] == marked
+
+
+def test_markdown_escapes_a_number_only_where_it_would_start_a_list():
+    assert markdown.text("1) test (3.12) fails 2. ") == r"1\) test (3.12) fails 2."

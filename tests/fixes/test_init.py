@@ -80,3 +80,11 @@ def test_a_placeholder_is_owned_up_to(project):
 def test_a_bad_action_writes_nothing(project):
     assert project.run("init", *WORKFLOWS, "--action", "no version").exit_code == 2
     assert not project.config.exists()
+
+
+def test_a_list_that_the_tree_already_has_is_not_copied(project):
+    protection = "github: {protected_branches: {main: {required_status_checks: {contexts: [a]}}}}"
+    (project.config.parents[1] / ".asf.yaml").write_text(protection)
+    project.run("init")
+    assert "required" not in yaml.safe_load(project.config.read_text())
+    assert "from .asf.yaml" in project.run("check").stdout

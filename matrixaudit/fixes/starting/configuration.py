@@ -31,11 +31,18 @@ def first_configuration(analysis: Analysis, *, merge_queue: bool) -> str:
 
 def _required(analysis: Analysis) -> Iterator[str]:
     source = analysis.protection.source if analysis.protection else ""
+    names = [each.context.name for each in analysis.gating.requirements]
+    if analysis.protection and analysis.protection.is_in_tree:
+        yield from _comment(
+            f"Its required checks are read from {source}. A list here would be used instead."
+        )
+        yield from _example("required", names)
+        return
     yield from _comment(
         f"Its required checks, copied from {source}. This list is used in place of GitHub's and of"
         " protection files in the tree, so keep it current or remove it."
     )
-    yield from _list("required", (each.context.name for each in analysis.gating.requirements))
+    yield from _list("required", names)
 
 
 def _offered(analysis: Analysis) -> Iterator[str]:
@@ -47,7 +54,7 @@ def _offered(analysis: Analysis) -> Iterator[str]:
         "No required checks were found. Without this list or a token, they are not audited."
         f" {offer * bool(names)} `matrixaudit contexts` lists every name."
     )
-    yield from (f"# {line}" for line in _list("required", names[:_MOST_OFFERED] or ["NAME"]))
+    yield from _example("required", names or ["NAME"])
 
 
 def _always_reported(analysis: Analysis) -> list[str]:
@@ -69,12 +76,16 @@ def _external(gating: Gating) -> Iterator[str]:
     if external:
         yield from _list("external", external)
     else:
-        yield from (f"# {line}" for line in _list("external", ["jenkins/*"]))
+        yield from _example("external", ["jenkins/*"])
 
 
 def _list(key: str, names: Iterable[str]) -> Iterator[str]:
     yield f"{key}:"
     yield from (f"  - {spell(name)}" for name in names)
+
+
+def _example(key: str, names: list[str]) -> Iterator[str]:
+    return (f"# {line}" for line in _list(key, names[:_MOST_OFFERED]))
 
 
 def _comment(text: str) -> list[str]:
