@@ -1,0 +1,36 @@
+"""Holds the README and the links of the manual to what is true."""
+
+import re
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from matrixaudit.cli import matrixaudit
+from tests.support.github_project import ROOT
+
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def test_the_first_command_passes_and_prints_the_finding_shown(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    [args] = re.findall(r"&& \.venv/bin/matrixaudit (.*)", README)
+    [shown] = re.findall(r"```text\n(.*?)```", README, re.DOTALL)
+    result = CliRunner().invoke(matrixaudit, [*shlex.split(args), "--offline"])
+    assert result.exit_code == 0
+    assert shown in result.stdout.replace(" --offline", "")
+
+
+def test_every_page_is_listed():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in README] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
