@@ -1,12 +1,11 @@
 """`matrixaudit comment`."""
 
-import os
 from pathlib import Path
 
 import click
 
 from matrixaudit import audit
-from matrixaudit.cli.common import audit_options, emit, path_argument
+from matrixaudit.cli.common import add_to_job_summary, audit_options, emit, path_argument
 from matrixaudit.errors import AuditError
 from matrixaudit.findings import Severity
 from matrixaudit.output.terminal import plain
@@ -22,7 +21,7 @@ from matrixaudit.output.terminal import plain
     help="The pull request; by default that of the running workflow.",
 )
 @click.option("--base", metavar="REV", help="Compare with this, not the pull request's base.")
-@click.option("--author", metavar="LOGIN", help="The bot behind the token of an app of your own.")
+@click.option("--author", metavar="LOGIN", help="Another account whose comment may be ours.")
 @click.option("--dry-run", is_flag=True, help="Print the comment, and write nothing.")
 @click.option(
     "--fail-on",
@@ -60,7 +59,7 @@ def command(
     review = comment.review(clone, options, pull, base, lowest)
     body = comment.body_of(review)
     if repository and pull:
-        _add_to_summary(body)
+        add_to_job_summary(body)
         outcome = comment.post(repository, pull, body, has_news=review.has_news, author=author)
         click.echo(plain(outcome), err=True)
     else:
@@ -69,12 +68,3 @@ def command(
             click.echo("No comment would be posted: there is nothing to say.", err=True)
     if review.report.fails(fail_on):
         raise click.exceptions.Exit(1)
-
-
-def _add_to_summary(body: str) -> None:
-    if file := os.environ.get("GITHUB_STEP_SUMMARY"):
-        try:
-            with Path(file).open("a", encoding="utf-8", errors="replace") as summary:
-                summary.write(body)
-        except OSError as error:
-            raise AuditError(f"cannot write the job summary: {error.strerror}") from None

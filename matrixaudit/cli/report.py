@@ -16,7 +16,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @path_argument
 @click.option("--output", metavar="FILE", type=_FILE, help="Keep it in this Markdown file.")
 @click.option("--issue", is_flag=True, help="Keep it in one tracking issue.")
-@click.option("--author", metavar="LOGIN", help="Who else may have opened that issue: your app.")
+@click.option("--author", metavar="LOGIN", help="Another account whose issue may be that one.")
 @click.option("--html", metavar="FILE", type=_FILE, help="Also write it as a web page.")
 @click.option("--dry-run", is_flag=True, help="Print it as it would be kept, and write nothing.")
 @click.option(

@@ -18,6 +18,7 @@ from matrixaudit.github.errors import (
 )
 
 API_VERSION = "2022-11-28"
+GRAPHQL = "/graphql"
 PAGE_SIZE = 100
 MAX_PAGES = 100
 MAX_REDIRECTS = 5
@@ -39,6 +40,10 @@ class Call(NamedTuple):
     query: Mapping[str, str | int] = {}
     method: str = "GET"
     body: Mapping[str, Any] | None = None
+
+    @property
+    def is_write(self) -> bool:
+        return self.method != "GET" and self.path != GRAPHQL
 
 
 class Client:
@@ -93,8 +98,9 @@ class Client:
         # Names come from the audited repository, and must not steer us to another operation.
         if {"", ".", ".."} & set(call.path.split("/")[1:]):
             raise GitHubError(f"cannot {call.purpose}: that is not a valid name")
+        base = self.api_url.removesuffix("/v3") if call.path == GRAPHQL else self.api_url
         try:
-            return httpx.URL(self.api_url + call.path, params=query)
+            return httpx.URL(base + call.path, params=query)
         except (httpx.InvalidURL, UnicodeError):
             raise GitHubError(f"cannot {call.purpose}: that is not a valid name") from None
 
@@ -120,7 +126,7 @@ class Client:
 
     def _persist(self, call: Call, url: httpx.URL) -> httpx.Response:
         """Repeats a read that broke, and any request that a rate limit turned away."""
-        pauses = list(_READ_RETRY_SECONDS if call.method == "GET" else ())
+        pauses = list(() if call.is_write else _READ_RETRY_SECONDS)
         while True:
             try:
                 response = self._request(call, url)
@@ -151,14 +157,14 @@ class Client:
     def _breakdown(self, call: Call, error: httpx.RequestError) -> GitHubError:
         cause = self._printable(str(error) or type(error).__name__)
         reason = f"no reply from {self._base.host} ({cause})"
-        if call.method == "GET" or isinstance(error, _NEVER_SENT):
+        if not call.is_write or isinstance(error, _NEVER_SENT):
             return GitHubError(f"cannot {call.purpose}: {reason}")
         return uncertain(call, reason)
 
     def _refusal(self, call: Call, response: httpx.Response) -> GitHubError:
         status = response.status_code
         reason = f"GitHub answered {status} ({self._printable(_message(response))})"
-        if call.method != "GET" and not response.is_client_error:
+        if call.is_write and not response.is_client_error:
             return uncertain(call, reason, status)
         advice = {
             401: "the token is wrong or has expired",

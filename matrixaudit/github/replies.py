@@ -1,4 +1,4 @@
-"""The parts of GitHub's replies that we read. States are text, since GitHub adds new ones."""
+"""The parts of GitHub's replies that we read. States are text: GitHub adds new ones."""
 
 from datetime import datetime
 
@@ -11,17 +11,18 @@ class Reply(BaseModel):
 
 class User(Reply):
     login: str
-    type: str
+    type: str = "User"
+
+
+class Viewer(User):
+    """From GraphQL."""
+
+    login: str = Field(validation_alias=AliasPath("data", "viewer", "login"))
 
 
 class App(Reply):
     id: int
     slug: str | None = None
-
-
-class RepositoryDetails(Reply):
-    full_name: str
-    default_branch: str
 
 
 class Commit(Reply):
@@ -107,71 +108,60 @@ class PullRequest(Reply):
 
 class ChangedFile(Reply):
     filename: str
-    status: str
     previous_filename: str | None = None
 
 
-class Comment(Reply):
-    id: int
-    html_url: str
+class Post(Reply):
     user: User | None
-    body: str = ""
+    body: str | None = None
+    html_url: str = ""
 
 
-class Issue(Reply):
+class Comment(Post):
+    id: int
+
+
+class Issue(Post):
     number: int
     title: str
     state: str
-    html_url: str
-    user: User | None
-    body: str | None = None
     pull_request: dict[str, object] | None = None
 
 
 class CheckRun(Reply):
-    id: int
     name: str
     status: str
-    conclusion: str | None
-    html_url: str | None
-    app: App | None
+    conclusion: str | None = None
+    html_url: str | None = None
+    app: App | None = None
     suite_id: int | None = Field(None, validation_alias=AliasPath("check_suite", "id"))
-    started_at: datetime | None
-    completed_at: datetime | None
 
 
 class Status(Reply):
     context: str
     state: str
-    description: str | None
-    target_url: str | None
+    target_url: str | None = None
 
 
 class Workflow(Reply):
     id: int
-    name: str
     path: str
     state: str
 
 
 class Run(Reply):
     id: int
-    workflow_id: int
     check_suite_id: int | None = None
     path: str
     event: str
     status: str | None
     conclusion: str | None
-    head_sha: str
-    head_branch: str | None
     html_url: str
     created_at: datetime
 
 
 class Step(Reply):
-    number: int
     name: str
-    status: str
     conclusion: str | None
     started_at: datetime | None = None
     completed_at: datetime | None = None
@@ -180,10 +170,7 @@ class Step(Reply):
 class Job(Reply):
     id: int
     name: str
-    status: str
     conclusion: str | None
-    html_url: str | None
-    labels: tuple[str, ...]
-    started_at: datetime | None
-    completed_at: datetime | None
+    started_at: datetime | None = None
+    completed_at: datetime | None = None
     steps: tuple[Step, ...] = ()

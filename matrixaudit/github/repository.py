@@ -4,13 +4,12 @@ import base64
 import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 from matrixaudit.github import cache, replies
-from matrixaudit.github.client import PAGE_SIZE, Call, Client, uncertain
+from matrixaudit.github.client import GRAPHQL, PAGE_SIZE, Call, Client, uncertain
 from matrixaudit.github.errors import AccessError, GitHubError
 from matrixaudit.tree import decode
 
@@ -32,17 +31,14 @@ class Repository:
         return self.client.api_url.endswith("/api/v3")
 
     def login(self) -> str | None:
-        """Whose token this is; None for an app's, such as a workflow's `GITHUB_TOKEN`."""
-        try:
-            return self._one(replies.User, Call("/user", "identify the token", "read:user")).login
-        except AccessError as error:
-            if error.status == 403:
-                return None
-            raise
+        """The person whose token this is. None for an app's, such as a workflow's own."""
+        return self._owner(replies.User, Call("/user", "identify the token", "read:user"))
 
-    def details(self) -> replies.RepositoryDetails:
-        call = Call(self._path, f"read {self.name}", "metadata: read")
-        return self._one(replies.RepositoryDetails, call)
+    def app_login(self) -> str | None:
+        """`NAME[bot]` for an app's token, which only GraphQL tells. None if it will not say."""
+        body = {"query": "{ viewer { login } }"}
+        call = Call(GRAPHQL, "identify the token", "metadata: read", {}, "POST", body)
+        return self._owner(replies.Viewer, call)
 
     def branch(self, name: str) -> replies.Branch:
         call = self._read(f"branches/{_segment(name)}", f"the branch {name!r}", "contents")
@@ -139,9 +135,7 @@ class Repository:
         *,
         event: str | None = None,
         status: str | None = None,
-        branch: str | None = None,
         head_sha: str | None = None,
-        since: datetime | None = None,
         limit: int = PAGE_SIZE,
     ) -> list[replies.Run]:
         """The newest `limit` runs that fit, of one workflow or of all."""
@@ -151,9 +145,7 @@ class Repository:
             "actions",
             event=event,
             status=status,
-            branch=branch,
             head_sha=head_sha,
-            created=f">={since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if since else None,
         )
         return list(islice(self._each(replies.Run, call, "workflow_runs"), limit))
 
@@ -161,6 +153,14 @@ class Repository:
         """The jobs of a run's latest attempt."""
         call = self._read(f"actions/runs/{run_id}/jobs", f"the jobs of run {run_id}", "actions")
         return list(self._each(replies.Job, call, "jobs"))
+
+    def _owner(self, model: type[replies.User], call: Call) -> str | None:
+        try:
+            return self._one(model, call).login
+        except AccessError as error:
+            if error.status == 401:
+                raise
+            return None
 
     def _read(self, path: str, what: str, scope: str, **query: str | None) -> Call:
         purpose = f"read {what} in {self.name}"
@@ -175,7 +175,7 @@ class Repository:
         try:
             return model.model_validate(json.loads(content))
         except ValueError:
-            if call.method != "GET":
+            if call.is_write:
                 raise uncertain(call, _UNEXPECTED) from None
             raise GitHubError(f"cannot {call.purpose}: {_UNEXPECTED}") from None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matrixaudit import github
-from matrixaudit.audit import Options
+from matrixaudit.audit import Opened, Options, open_repository
 from matrixaudit.audit.locating import find_root, is_bare
 from matrixaudit.config import Config, load_config
 from matrixaudit.errors import AuditError
@@ -29,6 +29,10 @@ class Clone(NamedTuple):
                 " and a remote or `repository` in the configuration"
             )
         return self.repository
+
+    def open(self, options: Options, base: str | None = None) -> Opened:
+        """For an audit that shares our connection, and so its budget and its bound on waiting."""
+        return open_repository(self.root, options, base=base, connect=lambda: self.repository)
 
 
 def open_clone(path: Path, options: Options) -> Clone:

@@ -39,7 +39,7 @@ def test_follows_a_rename_for_reads_and_writes(github, repository):
     github.rename("acme/store")
     repository.create_comment(7, "hello")
     assert [comment.body for comment in repository.comments(7)] == ["hello"]
-    assert repository.details().full_name == "acme/store"
+    assert repository.pull_request(7).number == 7
 
 
 def test_a_write_stays_a_write_after_a_301(github, repository):
@@ -51,7 +51,7 @@ def test_a_write_stays_a_write_after_a_301(github, repository):
 def test_redirects_are_bounded(github, repository):
     github.fail("GET", "", 302, headers={"Location": "/again"}, times=math.inf)
     with pytest.raises(GitHubError, match="redirected too many times"):
-        repository.details()
+        repository.branch("main")
 
 
 def test_never_goes_to_another_server(github, repository):
@@ -70,7 +70,7 @@ def test_never_goes_to_another_server(github, repository):
 @pytest.mark.parametrize("fault", [{"status": 503}, {"drop": "before"}])
 def test_a_read_is_tried_three_times(github, repository, fault):
     github.fail("GET", "/branches", times=2, **fault)
-    assert repository.branch("main").name == "main"
+    assert not repository.branch("main").protected
     github.fail("GET", "/branches", times=3, **fault)
     with pytest.raises(GitHubError, match="cannot read the branch 'main' in acme/shop"):
         repository.branch("main")
@@ -111,16 +111,16 @@ def test_waits_are_bounded(github, repository):
     reset = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(int(time.time()) + 3000)}
     github.fail("GET", "", 403, headers=reset)
     with pytest.raises(RateLimitError, match=r"try again in \d{4} seconds"):
-        repository.details()
+        repository.branch("main")
     github.rate_limit("GET", "", seconds=40, times=math.inf)
     with pytest.raises(RateLimitError):
-        repository.details()
+        repository.branch("main")
     assert github.waits == [40, 40]
 
 
 def test_refusals_name_the_remedy(github, repository):
     with pytest.raises(AccessError, match=r"401 \(Bad credentials\); the token is wrong"):
-        github.repository(token="stale").details()
+        github.repository(token="stale").branch("main")
     with pytest.raises(AccessError, match="not exist, or the token needs 'pull-requests: read'"):
         repository.pull_request(8)
     with pytest.raises(GitHubError, match=r"422 \(Validation Failed: body is too long\)"):
@@ -134,7 +134,7 @@ def test_refusals_name_the_remedy(github, repository):
 def test_errors_are_one_line_without_the_token(github, repository):
     github.fail("GET", "", 400, message=f"bad\n\x1b{TOKEN}")
     with pytest.raises(GitHubError, match=r"400 \(bad  \*\*\*\)$"):
-        repository.details()
+        repository.branch("main")
     with pytest.raises(GitHubError, match=r"^the GitHub token holds characters that no token has$"):
         github.repository(token="two\nlines")
 

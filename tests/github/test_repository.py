@@ -1,5 +1,4 @@
 import os
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -39,6 +38,14 @@ def test_login(github):
     assert github.repository().login() == "someone"
 
 
+@pytest.mark.parametrize("enterprise", [False, True])
+def test_an_app_learns_its_name_from_a_query_which_may_be_repeated(enterprise):
+    with FakeGitHub(enterprise=enterprise) as github:
+        github.login = "robot[bot]"
+        github.fail("POST", "/graphql", 502)
+        assert github.repository().app_login() == "robot[bot]"
+
+
 def test_checks_and_statuses(github):
     github.add_check_run("test", "failure")
     github.add_status("codecov/patch", "pending")
@@ -56,9 +63,7 @@ def test_workflows_runs_and_jobs(github):
     github.add_job(run, "e2e", [{"name": "Test", "completed_at": "2027-01-04T06:19:00Z"}])
     repository = github.repository()
     assert [each.state for each in repository.workflows()] == ["disabled_inactivity", "active"]
-    recent = repository.runs(
-        nightly["id"], status="success", since=datetime(2027, 1, 2, tzinfo=UTC)
-    )
+    recent = repository.runs(nightly["id"], status="success", limit=2)
     assert [run.created_at.day for run in recent] == [3, 2]
     step = repository.jobs(recent[0].id)[0].steps[0]
     assert (step.completed_at - step.started_at).seconds == 120

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from matrixaudit.protection import ACTIONS_APP_ID
-from matrixaudit.publish.comment.body import MAX_BYTES
+from matrixaudit.publish.posts import MAX_BYTES
 from tests.support.github_project import CI, FILES, WORKFLOW, git
 
 CONFIG = ".github/matrixaudit.yml"

@@ -59,10 +59,42 @@ def test_only_our_own_comment_is_edited(project, github, login):
     assert project.comments[:4] == [*others.values(), MARKER]
 
 
-def test_another_app_is_told_to_name_itself(project, github):
-    github.login = "robot[bot]"
-    assert "--author 'robot[bot]'" in project.run("comment").stderr
-    project.run("comment", "--author", "robot[bot]")
+@pytest.mark.parametrize("login", ["robot[bot]", "maintainer"])
+def test_any_token_finds_its_own_comment(project, github, login):
+    github.login = login
+    for _ in range(2):
+        project.run("comment")
+    assert methods(github) == ["POST"]
+
+
+@pytest.mark.parametrize(
+    ("author", "args"), [("github-actions[bot]", []), ("former", ["--author", "Former"])]
+)
+def test_another_token_takes_over_the_comment(project, github, author, args):
+    github.add_comment(NUMBER, f"{MARKER}\nold", author)
+    github.login = "maintainer"
+    project.run("comment", *args)
+    assert methods(github) == ["PATCH"]
+
+
+@pytest.mark.parametrize(
+    ("login", "method", "path"), [("robot[bot]", "POST", "/graphql"), ("me", "GET", "/user")]
+)
+def test_a_failure_to_identify_the_token_adds_no_comment(project, github, login, method, path):
+    github.login = login
+    github.add_comment(NUMBER, f"{MARKER}\nold")
+    github.fail(method, path, 502, times=9)
+    assert "cannot identify the token" in project.run("comment", status=2).stderr
+    assert not github.writes
+
+
+def test_a_server_that_will_not_identify_the_token(project, github):
+    for author in ("someone", "other-app[bot]"):
+        github.add_comment(NUMBER, MARKER, author)
+    github.fail("GET", "/user", 404, times=9)
+    github.fail("POST", "/graphql", 404, times=9)
+    for _ in range(2):
+        project.run("comment")
     assert methods(github) == ["POST"]
 
 
@@ -93,7 +125,7 @@ def test_a_read_only_token_gives_the_summary_and_succeeds(project, github, field
 @pytest.mark.parametrize(
     ("method", "path", "status", "words"),
     [
-        ("GET", "/user", 401, "the token is wrong or has expired"),
+        ("GET", "/comments", 401, "the token is wrong or has expired"),
         ("GET", "/rules/", 403, "metadata: read"),
         ("GET", "/files", 404, "pull-requests: read"),
         ("GET", "/comments", 502, "502"),

@@ -179,12 +179,20 @@ def test_its_title_cannot_drive_the_terminal(stage):
         ("/pulls/7", 404, "pull request 7"),
         ("/check-runs", 403, "checks: read"),
         ("/status", 403, "statuses: read"),
-        ("/actions/runs", 403, "actions: read"),
+        ("/actions/runs", 422, "the workflow runs"),
     ],
 )
 def test_what_cannot_be_read_is_not_called_missing(stage, github, path, status, words):
     github.fail("GET", path, status)
     assert words in stage.text(status=2)
+
+
+def test_without_the_runs_it_compares_and_says_what_it_lacks(stage, github):
+    stage.check("lint")
+    github.fail("GET", "/actions/", 403, times=9)
+    assert stage.fate("lint") == ("passes", False, "")
+    assert stage.fate()[2] == "whether its workflow started could not be read"
+    assert "actions: read" in stage.text()
 
 
 def test_it_needs_github(stage, github):

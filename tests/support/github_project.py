@@ -3,12 +3,14 @@
 import json
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from matrixaudit.cli import matrixaudit
+from matrixaudit.github.client import Client
 from tests.support.github_server import TOKEN
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -46,6 +48,7 @@ REQUIRED = ("lint", "test (a)", "test (b)")
 
 _GIT_ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_PARAMETERS": "'maintenance.auto=false'",
     **{
         f"GIT_{role}_{key}": value
         for role in ("AUTHOR", "COMMITTER")
@@ -65,7 +68,7 @@ class Project:
         self.event, self.summary = folder / "event.json", folder / "summary.md"
         self.environment = github.environment | {"GITHUB_STEP_SUMMARY": str(self.summary)}
         self.root.mkdir()
-        git(self.root, "init", "-q", "-b", "main")
+        git(self.root, "init", "-q", "--template=", "-b", "main")
 
     def write(self, files):
         """A text of None deletes the file."""
@@ -119,5 +122,7 @@ class Project:
 def project(tmp_path, github, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("GITHUB_", "GH_"))]:
         monkeypatch.delenv(name)
-    monkeypatch.setattr("matrixaudit.github.client._READ_RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(
+        "matrixaudit.github.client.Client", partial(Client, sleep=github.waits.append)
+    )
     return Project(tmp_path, github)

@@ -11,8 +11,10 @@ Leaving the block fails the test if a request or a reply broke GitHub's OpenAPI 
 
 import json
 import re
+import ssl
 import threading
 from dataclasses import dataclass, field
+from functools import cache
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import NamedTuple
@@ -27,6 +29,8 @@ from tests.support.github_state import LIST_KEYS, OPERATIONS, Refusal, State, us
 
 TOKEN = "not-a-real-token"
 _BY_ID = "/repositories/1"
+_shared_tls_context = cache(ssl.create_default_context)
+"""Each client would spend longer on loading certificates than on all of its requests."""
 
 
 class Request(NamedTuple):
@@ -40,6 +44,10 @@ class Request(NamedTuple):
     def repository(self):
         named = re.match(r"/repos/([^/]+/[^/]+)", self.path)
         return named[1] if named else None
+
+    @property
+    def is_write(self):
+        return self.method != "GET" and not self.path.endswith("/graphql")
 
 
 @dataclass
@@ -71,7 +79,7 @@ class FakeGitHub(State):
         self.url = f"http://127.0.0.1:{self._server.server_port}{self._prefix}"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=(0.002,), daemon=True).start()
         return self
 
     def __exit__(self, *_):
@@ -91,7 +99,7 @@ class FakeGitHub(State):
 
     @property
     def writes(self):
-        return [request for request in self.requests if request.method != "GET"]
+        return [request for request in self.requests if request.is_write]
 
     def repository(self, token=TOKEN, budget=None):
         """A client that notes its waits in `waits` instead of sleeping."""
@@ -132,6 +140,9 @@ class FakeGitHub(State):
             self._authorise(request)
             if request.path == "/user":
                 return 200, user(self.login), {}
+            if request.path == self._prefix.removesuffix("/v3") + "/graphql":
+                assert request.body == {"query": "{ viewer { login } }"}
+                return 200, {"data": {"viewer": {"login": self.login}}}, {}
             if request.repository in self._former_names:
                 moved = request.path.replace(f"/repos/{request.repository}", _BY_ID, 1)
                 location = f"{self.url}{moved}?{urlencode(request.query)}"
@@ -150,7 +161,7 @@ class FakeGitHub(State):
         if request.authorization != f"Bearer {TOKEN}":
             raise Refusal(401, "Bad credentials")
         is_app_asking_who = request.path == "/user" and self.login.endswith("[bot]")
-        if is_app_asking_who or (self.read_only and request.method != "GET"):
+        if is_app_asking_who or (self.read_only and request.is_write):
             raise Refusal(403, "Resource not accessible by integration")
 
     def _route(self, request):
@@ -184,6 +195,7 @@ class FakeGitHub(State):
 def github(tmp_path_factory, monkeypatch):
     """A running server, and an empty cache of remote files."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setattr(ssl, "create_default_context", _shared_tls_context)
     with FakeGitHub() as server:
         yield server
 

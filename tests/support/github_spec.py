@@ -28,19 +28,26 @@ class Spec:
         from openapi_core import Config, OpenAPI
 
         self._document = document
+        self._passed = {}
         self._api = OpenAPI.from_dict(document, config=Config(spec_validator_cls=None))
 
     def checked(self, template, path, request, status, reply):
         """`reply` with the required fields that it lacks. Raises if either side is invalid."""
+        exchange = json.dumps([template, path, request, status, reply])
+        if exchange not in self._passed:  # validation is slow, and tests share most exchanges
+            self._passed[exchange] = json.dumps(self._check(template, path, request, status, reply))
+        return json.loads(self._passed[exchange])
+
+    def _check(self, template, path, request, status, reply):
         from openapi_core.testing import MockRequest, MockResponse
 
         operation = self._document["paths"][template][request.method.lower()]
         known = {self._resolve(parameter)["name"] for parameter in operation["parameters"]}
         assert request.query.keys() <= known, f"unknown parameter among {list(request.query)}"
         body = json.dumps(request.body).encode() if request.body else None
-        # The description types `created` as a time, though its text asks for a range.
-        query = {name: value.removeprefix(">=") for name, value in request.query.items()}
-        asked = MockRequest("https://api.github.com", request.method, path, args=query, data=body)
+        asked = MockRequest(
+            "https://api.github.com", request.method, path, args=request.query, data=body
+        )
         self._api.validate_request(asked)
         content = self._resolve(operation["responses"][str(status)])["content"]
         reply = self._completed(content["application/json"]["schema"], reply)

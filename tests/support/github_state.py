@@ -177,9 +177,7 @@ def _runs(state, request, workflow_id=None):
         if workflow_id in (None, run["workflow_id"])
         and query.get("event") in (None, run["event"])
         and query.get("status") in (None, run["status"], run["conclusion"])
-        and query.get("branch") in (None, run["head_branch"])
         and query.get("head_sha") in (None, run["head_sha"])
-        and run["created_at"] >= query.get("created", "").removeprefix(">=")
     ]
 
 
@@ -198,7 +196,6 @@ def _file(state, request, path):
 
 
 OPERATIONS = {
-    "GET ": lambda s, r: {"full_name": s.name, "default_branch": next(iter(s.branches))},
     "GET /branches/{branch}": lambda s, r, name: _found(s.branches.get(name)),
     "GET /branches/{branch}/protection": lambda s, r, name: _found(s.protections.get(name)),
     "GET /rules/branches/{branch}": lambda s, r, name: s.rules[name],

@@ -3,7 +3,6 @@
 import base64
 import re
 import zlib
-from pathlib import Path
 
 import pytest
 
@@ -91,12 +90,10 @@ def test_utf_16_is_refused(reporter):
 def test_a_write_that_fails_leaves_the_old_file(reporter, monkeypatch):
     report = reporter.kept(0)
 
-    def fill_the_disk(path, content):
-        with path.open("wb") as stream:
-            stream.write(content[:10])
+    def fill_the_disk(descriptor):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    monkeypatch.setattr("os.fsync", fill_the_disk)
     assert "No space" in reporter.run("--offline", "--output", reporter.file, status=2).stderr
     assert reporter.file.read_text("utf-8") == report
     assert not list(reporter.file.parent.glob(".matrixaudit*"))

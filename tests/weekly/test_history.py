@@ -61,13 +61,22 @@ def test_a_renamed_file_or_reworded_step_keeps_its_findings_age(reporter):
     assert rows(report, "Still open")[0][1].endswith("in the step `Soak 2`")
 
 
-def test_findings_that_merge_or_split_are_neither_new_nor_fixed(reporter):
+def test_findings_that_merge_or_split_keep_their_age_and_are_new_only_if_they_grow(reporter):
     many = [f"a{number}" for number in range(20)]
     reporter.kept(0, orphan("x", "y"))
     reporter.kept(7, orphan(*many))
     report = reporter.kept(14, orphan(*many, text=None))
-    assert list(ledger(report).values()) == [(0, 0, 0, 2), (0, 0, 0, 1), (0, 0, 0, 2)]
+    assert list(ledger(report).values()) == [(0, 0, 0, 2), (1, 0, 0, 1), (0, 0, 0, 2)]
     assert [row[3] for row in rows(report, "Still open")] == ["14 days or more"] * 2
+
+
+def test_a_finding_that_takes_in_another_job_or_gets_graver_is_new(reporter):
+    job = "  {}:\n    runs-on: ubuntu-latest\n    steps: [{{run: echo}}]\n"
+    one, two = (FILES[NIGHTLY] + "".join(map(job.format, ids)) for ids in ("a", "ab"))
+    graver = {CONFIG: "version: 1\nseverity: {timeout-missing: warn}"}
+    for week, files in enumerate([{NIGHTLY: one}, {NIGHTLY: two}, {NIGHTLY: one}, graver]):
+        report = reporter.kept(7 * week, files)
+    assert [new for new, *_ in reversed(ledger(report).values())] == [0, 1, 0, 1]
 
 
 def test_many_suites_that_change_alike_share_a_row(reporter):
@@ -181,6 +190,8 @@ def test_a_remote_workflow_that_is_not_read_fixes_nothing(reporter, github):
     callee = FILES[CI].replace("pull_request", "workflow_call") + "        timeout-minutes: 99\n"
     github.add_file("acme/shared", ".github/workflows/a.yml", "v1", callee)
     call = "  called:\n    uses: acme/shared/.github/workflows/a.yml@v1\n"
+    reporter.project.environment["GITHUB_SERVER_URL"] = "https://example.com"
     reporter.run("--output", reporter.file, files={NIGHTLY: FILES[NIGHTLY] + call})
+    assert "/blob/" not in section(reporter.file.read_text("utf-8"), "Findings")
     [row] = rows(reporter.kept(7), "Still open")
     assert "timeout-unreachable" in row[1] and "could not be checked" in row[1]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from matrixaudit.publish.weekly.issue import TITLE, TrackingIssue
+from matrixaudit.publish.weekly.issue import TITLE
 from tests.support.github_project import CI
 from tests.support.github_state import MAX_BODY
 from tests.weekly.support import FILES, ledger, orphan, section
@@ -46,11 +46,31 @@ def test_a_maintainer_updates_the_workflows_issue_and_not_a_pasted_copy(reporter
     assert len(ledger(github.issues[0]["body"])) == 2 and pasted["body"] == body
 
 
-def test_another_app_finds_its_issue_by_author(reporter, github):
-    github.login = "our-app[bot]"
-    assert "--author 'our-app[bot]'" in reporter.run("--issue").stderr
-    reporter.posted(7, args=["--author", "our-app[bot]"])
+@pytest.mark.parametrize("login", ["our-app[bot]", "maintainer"])
+def test_any_token_finds_its_own_issue(reporter, github, login):
+    github.login = login
+    reporter.posted(0)
+    assert len(ledger(reporter.posted(7))) == 2 and len(github.issues) == 1
+
+
+def test_an_issue_is_handed_over_by_naming_its_author(reporter, github):
+    github.add_issue(TITLE, "Ours.", "maintainer")
+    assert reporter.posted(0, args=["--author", "maintainer"]).startswith("Ours.")
     assert len(github.issues) == 1
+
+
+def test_a_server_that_will_not_identify_the_token(reporter, github):
+    github.fail("GET", "/user", 404, times=9)
+    github.fail("POST", "/graphql", 404, times=9)
+    reporter.posted(0)
+    assert len(ledger(reporter.posted(7))) == 2 and len(github.issues) == 1
+
+
+def test_a_finding_that_grows_reopens_it(reporter, github):
+    reporter.posted(0, orphan(*(f"a{number}" for number in range(20))))
+    github.issues[0]["state"] = "closed"
+    assert ledger(reporter.posted(7, orphan("b")))["2027-W02"] == (1, 0, 0, 1)
+    assert github.issues[0]["state"] == "open"
 
 
 def test_a_closed_issue_is_updated_and_reopened_only_for_news(reporter, github):
@@ -156,8 +176,8 @@ def test_a_long_report_is_shortened_with_its_state_intact(reporter, github):
 
 
 def test_messages_leave_the_footer_last_and_then_nothing_is_written(reporter, github, monkeypatch):
-    def limit_to(characters):
-        monkeypatch.setattr(TrackingIssue, "max_characters", characters)
+    def limit_to(size):
+        monkeypatch.setattr("matrixaudit.publish.posts.MAX_BYTES", size)
 
     reporter.project.commit(orphan("a") | orphan("b"))
     limit_to(100)
@@ -166,10 +186,10 @@ def test_messages_leave_the_footer_last_and_then_nothing_is_written(reporter, gi
     limit_to(MAX_BODY)
     body = reporter.posted(0)
     while "Not shown: 2" not in body:
-        limit_to(len(body) - 1)
+        limit_to(len(body.encode()) - 1)
         github.issues.clear()
         body = reporter.posted(0)
-    limit_to(len(body) - 1)
+    limit_to(len(body.encode()) - 1)
     github.issues.clear()
     reporter.posted(0)
     limit_to(MAX_BODY)

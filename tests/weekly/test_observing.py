@@ -166,10 +166,10 @@ def test_the_budget_covers_every_request_and_leaves_enough_for_the_issue(reporte
     for day in range(-14, 0):
         nightly(day, soak="failure")
     github.fail("POST", "/issues", drop="after")
-    result = reporter.run("--issue", "--budget", 15)
-    assert len(github.requests) <= 15
-    assert f"Used {len(github.requests)} of 15 requests" in result.stderr
-    assert "[6/15] Reading run" in result.stderr
+    result = reporter.run("--issue", "--budget", 18)
+    assert len(github.requests) <= 18
+    assert f"Used {len(github.requests)} of 18 requests" in result.stderr
+    assert "[7/18] Reading run" in result.stderr
     [issue] = github.issues
     assert "budget is spent" in section(issue["body"], "Not checked")
     assert "earlier ones were not read" in section(issue["body"], "Scheduled suites")

@@ -3,39 +3,38 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from matrixaudit.findings import Finding, Location
+from matrixaudit.findings import Finding
 from matrixaudit.output import markdown
 from matrixaudit.output.terminal import counted
 from matrixaudit.publish.comment.reviewing import Review
 from matrixaudit.publish.expectations import Expectation
+from matrixaudit.publish.markup import Links, folded
+from matrixaudit.publish.posts import fits
 
 T = TypeVar("T")
 
 MARKER = "<!-- matrixaudit:comment v1 -->"
-MAX_BYTES = 65_536
 _LIST_LENGTHS = (20, 10, 3, 1, 0)
 """Tried in turn until the comment fits. The last leaves only counts."""
 _MAX_NAME = 200
 
 
 def body_of(review: Review) -> str:
-    bodies = (_Writer(review, length).body() for length in _LIST_LENGTHS)
-    return next(body for body in bodies if len(body.encode(errors="replace")) <= MAX_BYTES)
+    home = review.pull.html_url.rpartition("/pull/")[0] if review.pull else None
+    links = Links(review.report, home, review.report.target.commit)
+    return next(filter(fits, (_Writer(review, links, n).body() for n in _LIST_LENGTHS)))
 
 
 class _Writer:
-    def __init__(self, review: Review, list_length: int) -> None:
-        self._review, self._length = review, list_length
-        pull, commit = review.pull, review.report.target.commit
-        home, found, _ = pull.html_url.rpartition("/pull/") if pull else ("", "", "")
-        self._files_url = f"{home}/blob/{commit}" if found and commit else None
+    def __init__(self, review: Review, links: Links, list_length: int) -> None:
+        self._review, self._links, self._length = review, links, list_length
 
     def body(self) -> str:
         review = self._review
         blocks = [
             f"{MARKER}\n### matrixaudit: {self._headline()}",
             *self._merge(),
-            *_section("New findings", self._items(review.new, self._finding)),
+            *_section("New findings", self._items(review.new, self._links.finding)),
             *_section("Fixed", self._items(review.fixed, _fixed)),
             *_section("Checks", list(self._checks())),
             *self._suites(),
@@ -80,13 +79,10 @@ class _Writer:
         heading, location = f"- **{fate}:** {self._names(names)}", expected.location
         if location and any(each.location[:2] == location[:2] for each in self._review.new):
             return heading  # that finding gives the cause
-        place = f"{markdown.place(location, self._url_for(location))}: " if location else ""
+        place = f"{self._links.place(location)}: " if location else ""
         lines = [heading, place + markdown.prose(expected.cause)]
         lines += [f"help: {markdown.prose(expected.help)}"] * bool(expected.help)
         return "\n  - ".join(lines)
-
-    def _finding(self, finding: Finding) -> str:
-        return markdown.finding(finding, files_url=self._url_for(finding.location, *finding.trace))
 
     def _checks(self) -> Iterator[str]:
         added, renamed, lost = self._review.checks
@@ -110,9 +106,8 @@ class _Writer:
         if total := sum(map(len, groups.values())):
             maybe = f", and may run {len(suites.uncertain):,}" * bool(suites.uncertain)
             tally = f"It runs {len(suites.running):,} of {counted(total, 'suite')}{maybe}"
-            yield f"<details><summary>{tally}</summary>"
-            yield "\n".join(f"- {key}: {self._names(ids)}" for key, ids in groups.items() if ids)
-            yield "</details>"
+            lines = (f"- {key}: {self._names(ids)}" for key, ids in groups.items() if ids)
+            yield folded(tally, "\n".join(lines))
 
     def _footer(self) -> str:
         review, report = self._review, self._review.report
@@ -128,11 +123,6 @@ class _Writer:
             f"{len(report.unresolved):,} unresolved": report.unresolved,
         }
         return _true_of(parts, " · ")
-
-    def _url_for(self, *locations: Location) -> str | None:
-        """A called workflow may lie in another repository."""
-        are_here = all(self._review.report.read(each.file) is not None for each in locations)
-        return self._files_url if are_here else None
 
     def _names(self, names: Sequence[str]) -> str:
         return self._listed(names, _name)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from matrixaudit.audit import Options, Report, open_repository, report_on
+from matrixaudit.audit import Options, Report, report_on
 from matrixaudit.audit.locating import find_branches
 from matrixaudit.audit.opening import within_limits
 from matrixaudit.errors import AuditError
@@ -66,7 +66,7 @@ def review(
         options = replace(options, branch=options.branch or clone.config.branch or pull.base.ref)
     if base is None:
         options, base = _both_ends(clone, options, pull)
-    opened = open_repository(clone.root, options, base=base)
+    opened = clone.open(options, base)
     analysis = opened.analysis
     assert analysis.base and isinstance(analysis.base.tree, CommitTree)
     base = analysis.base.tree.commit

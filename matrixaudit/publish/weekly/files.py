@@ -5,9 +5,27 @@ from pathlib import Path
 
 from matrixaudit.audit.storing import replace_file
 from matrixaudit.errors import AuditError, SourceError
+from matrixaudit.publish.weekly.document import Document, parse
 
 
-def read(path: Path) -> str:
+class MarkdownFile:
+    """A report kept in a file, with the methods of `TrackingIssue`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def read(self) -> Document:
+        return parse(_read(self._path), str(self._path))
+
+    def fits(self, text: str) -> bool:
+        return True
+
+    def write(self, text: str, *, has_news: bool) -> str:
+        write(self._path, text)
+        return f"Wrote {self._path}."
+
+
+def _read(path: Path) -> str:
     """Empty if there is no such file. Raises `AuditError`."""
     try:
         content = _ordinary(path).read_bytes()

@@ -1,12 +1,14 @@
 """A report as Markdown, whole or cut down to a size."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote
 
 from matrixaudit.errors import AuditError
 from matrixaudit.findings import Location
 from matrixaudit.output import census_markdown, markdown
+from matrixaudit.publish.markup import Links, folded
+from matrixaudit.publish.posts import MAX_BYTES
 from matrixaudit.publish.weekly import blocks, footer
 from matrixaudit.publish.weekly.document import Document
 from matrixaudit.publish.weekly.sections import Content
@@ -15,22 +17,22 @@ _ITEM_CAPS = (100, 50, 25, 10, 5, 2, 0)
 _CUT = "This report was shortened to fit. `--output` and `--html` give all of it."
 
 
-def render(content: Content, around: Document, files_url: str | None, limit: int | None) -> str:
-    """The whole text. Lists give way to `limit`; the state and what people wrote never do."""
+def render(content: Content, around: Document, links: Links, fits: Callable[[str], bool]) -> str:
+    """The whole text. Lists give way until it fits; the state and what people wrote never do."""
     for is_brief in (False, True):
         stored = footer.encode(content.state, brief=is_brief)
         for cap in (None, *_ITEM_CAPS):
-            text = around.holding(_Writer(files_url, cap).report(content), stored)
-            if limit is None or len(text) <= limit:
+            text = around.holding(_Writer(links, cap).report(content), stored)
+            if fits(text):
                 return text
     raise AuditError(
-        f"the report's state and the text around it exceed the {limit:,} characters of an issue,"
+        f"the report's state and the text around it exceed the {MAX_BYTES:,} bytes of an issue,"
         " so nothing was changed; shorten that text, or use --output"
     )
 
 
 class _Writer(NamedTuple):
-    files_url: str | None
+    links: Links
     cap: int | None
     """The most items in one list. With a cap, the census is left out too."""
 
@@ -46,7 +48,7 @@ class _Writer(NamedTuple):
         if isinstance(block, blocks.Paragraph):
             return self._line(block.line)
         if isinstance(block, blocks.Folded):
-            return _folded(block.summary, self._block(block.block))
+            return folded(block.summary, self._block(block.block))
         match block:
             case blocks.Table(header, rows):
                 cells = ((self._line(c, in_table=True) for c in row) for row in rows[: self.cap])
@@ -54,10 +56,7 @@ class _Writer(NamedTuple):
             case blocks.Bullets(lines):
                 text = "\n".join(f"- {self._line(line)}" for line in lines[: self.cap])
             case blocks.Findings(findings):
-                items = (
-                    markdown.finding(f, files_url=self.files_url) for f in findings[: self.cap]
-                )
-                text = "\n".join(items)
+                text = "\n".join(map(self.links.finding, findings[: self.cap]))
             case blocks.Claims(claims):
                 text = census_markdown.claims(claims[: self.cap])
         left_out = len(block.items) - len(block.items[: self.cap])
@@ -75,7 +74,7 @@ class _Writer(NamedTuple):
             case blocks.Badge(text, tone):
                 return f"**{text}**" if tone in ("block", "warn", "unknown") else text
             case Location():
-                place = markdown.place(span, self.files_url)
+                place = self.links.place(span)
                 return place.replace("|", r"\|") if in_table else place
             case str():
                 words = markdown.prose(span, in_table=in_table)
@@ -89,10 +88,6 @@ def _census(content: Content) -> Iterator[str]:
     if census.suites or census.schedules:
         yield "## Census"
     if census.suites:
-        yield _folded("Every suite", census_markdown.suites(census.suites))
+        yield folded("Every suite", census_markdown.suites(census.suites))
     if census.schedules:
-        yield _folded("Every schedule", census_markdown.schedules(census.schedules))
-
-
-def _folded(summary: str, text: str) -> str:
-    return f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>"
+        yield folded("Every schedule", census_markdown.schedules(census.schedules))

@@ -5,20 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from matrixaudit.audit import Options, open_repository
-from matrixaudit.findings import Severity
+from matrixaudit.audit import Options
 from matrixaudit.github import Repository
+from matrixaudit.publish.markup import Links
 from matrixaudit.publish.pulls import Clone, open_clone
 from matrixaudit.publish.weekly import files, html, markdown
 from matrixaudit.publish.weekly.auditing import Audit, audit_of
-from matrixaudit.publish.weekly.destinations import Destination, MarkdownFile
 from matrixaudit.publish.weekly.document import Document
 from matrixaudit.publish.weekly.issue import TrackingIssue
 from matrixaudit.publish.weekly.observing import Observations, observe
 from matrixaudit.publish.weekly.sections import content_of
-from matrixaudit.publish.weekly.state import State
-from matrixaudit.publish.weekly.tracking import advance
-from matrixaudit.tree import git
+from matrixaudit.publish.weekly.tracking import advance, has_news
 
 Progress = Callable[[str], None]
 
@@ -53,16 +50,18 @@ def publish(path: Path, options: Options, request: Request, progress: Progress) 
     )
 
     progress("Auditing the workflows.")
-    audit = audit_of(open_repository(path, options, connect=lambda: repository))
+    audit = audit_of(clone.open(options))
     seen = _observed(audit, repository, request.budget, reserve, progress) if repository else None
-    around = destination.read() if destination else Document()
+    around = destination.read() if destination else Document()  # again, to keep a late edit
     state = advance(around.state, audit)
     content = content_of(audit, state, seen)
-    limit = destination.max_characters if destination else None
-    text = markdown.render(content, around, _files_url(audit, repository), limit)
+    links = Links(audit.report, _home(repository), audit.commit)
+    text = markdown.render(
+        content, around, links, lambda text: not destination or destination.fits(text)
+    )
 
     if destination and not request.dry_run:
-        progress(destination.write(text, has_news=_has_news(around.state, state)))
+        progress(destination.write(text, has_news=has_news(around.state, state)))
     if request.html and not request.dry_run:
         files.write(request.html, html.render(content))
         progress(f"Wrote {request.html}.")
@@ -71,10 +70,10 @@ def publish(path: Path, options: Options, request: Request, progress: Progress) 
     return text if request.dry_run or destination is None else ""
 
 
-def _destination(clone: Clone, request: Request) -> Destination | None:
+def _destination(clone: Clone, request: Request) -> TrackingIssue | files.MarkdownFile | None:
     if request.issue:
         return TrackingIssue(clone.require_repository("--issue"), request.author)
-    return MarkdownFile(request.output) if request.output else None
+    return files.MarkdownFile(request.output) if request.output else None
 
 
 def _observed(
@@ -89,16 +88,7 @@ def _observed(
     return seen
 
 
-def _has_news(last: State | None, state: State) -> bool:
-    known = {each.cause for each in last.findings if each.is_open} if last else set()
-    grave = (each for each in state.findings if each.severity is not Severity.NOTE)
-    return any(each.is_open and each.is_new and each.cause not in known for each in grave)
-
-
-def _files_url(audit: Audit, repository: Repository | None) -> str | None:
-    """Only in a workflow is the commit sure to be on GitHub."""
+def _home(repository: Repository | None) -> str | None:
+    """The repository's page. Only in a workflow is the commit sure to be there."""
     server = os.environ.get("GITHUB_SERVER_URL")
-    is_below_top = git.ask(audit.report.target.root, "rev-parse", "--show-prefix")
-    if not (server and repository and audit.commit) or is_below_top:
-        return None
-    return f"{server}/{repository.name}/blob/{audit.commit}"
+    return f"{server}/{repository.name}" if server and repository else None

@@ -15,11 +15,11 @@ def recognise(
     present: Sequence[TrackedFinding],
     known: Sequence[TrackedFinding],
     read: Callable[[str], str | None],
-) -> tuple[dict[int, TrackedFinding], list[TrackedFinding]]:
+) -> tuple[dict[int, list[TrackedFinding]], list[TrackedFinding]]:
     """The earlier selves by index in `present`, and the known findings that are left over."""
 
     def has_moved(old: TrackedFinding, new: TrackedFinding) -> bool:
-        return (old.job, old.message) == (new.job, new.message) and read(old.file) is None
+        return (old.jobs, old.message) == (new.jobs, new.message) and read(old.file) is None
 
     surest_first: tuple[Likeness, ...] = (
         lambda old, new: (old.cause, old.message) == (new.cause, new.message),
@@ -34,11 +34,11 @@ def recognise(
                 at for at, old in enumerate(left) if old.rule == new.rule and is_alike(old, new)
             )
             if index not in earlier and (at := next(alike, None)) is not None:
-                earlier[index] = left.pop(at)
+                earlier[index] = [left.pop(at)]
     # Findings about names merge and split as their number changes, which mends nothing.
     for index, new in enumerate(present):
         if kin := [old for old in known if _shares_a_name(old, new)]:
-            earlier[index] = min(kin, key=lambda old: old.since)
+            earlier[index] = kin
     return earlier, [old for old in left if not any(_shares_a_name(old, new) for new in present)]
 
 
@@ -50,6 +50,6 @@ def _shares_a_name(old: TrackedFinding, new: TrackedFinding) -> bool:
 
 def _has_reworded_step(old: TrackedFinding, new: TrackedFinding) -> bool:
     """A step without a name is called after its command, so a changed flag renames it."""
-    if not (old.step and new.step) or (old.file, old.job) != (new.file, new.job):
+    if not (old.step and new.step) or (old.file, old.jobs) != (new.file, new.jobs):
         return False
     return SequenceMatcher(None, old.step, new.step).ratio() >= _NEARLY

@@ -4,6 +4,7 @@ Reports are compared with a *baseline*: the last report of an earlier week, or e
 So a second run in one week adds to what the first one said, and replaces none of it.
 """
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
@@ -57,8 +58,7 @@ class TrackedFinding(Stored):
     severity: Severity
     file: str
     workflow: str | None
-    job: str | None
-    """The first of its jobs."""
+    jobs: tuple[str, ...]
     step: str | None
     contexts: tuple[str, ...]
     suites: tuple[str, ...]
@@ -71,6 +71,17 @@ class TrackedFinding(Stored):
     @property
     def is_open(self) -> bool:
         return self.status in ("open", "unchecked")
+
+    def goes_beyond(self, earlier: Iterable["TrackedFinding"]) -> bool:
+        """Whether it touches something that none of them, at its severity or a graver one, did."""
+        as_grave = [old._members for old in earlier if old.severity.rank <= self.severity.rank]
+        return not as_grave or bool(self._members.difference(*as_grave))
+
+    @property
+    def _members(self) -> set[tuple[str, str]]:
+        jobs = () if self.rule == "context-missing" else self.jobs  # only the nearest guess
+        kinds = {"job": jobs, "context": self.contexts, "suite": self.suites}
+        return {(kind, name) for kind, names in kinds.items() for name in names}
 
 
 class Week(Stored):

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 
 from matrixaudit.audit.fingerprints import cause_of
 from matrixaudit.errors import AuditError
-from matrixaudit.findings import Finding
+from matrixaudit.findings import Finding, Severity
 from matrixaudit.publish.weekly.auditing import Audit
 from matrixaudit.publish.weekly.recognising import recognise
 from matrixaudit.publish.weekly.state import (
@@ -66,6 +66,16 @@ def advance(last: State | None, audit: Audit) -> State:
     )
 
 
+def has_news(last: State | None, state: State) -> bool:
+    """Whether a new block or warning is open that `last` did not tell of."""
+    told = [each for each in last.findings if each.is_open] if last else []
+    return any(
+        each.goes_beyond(old for old in told if old.cause == each.cause)
+        for each in state.findings
+        if each.is_open and each.is_new and each.severity is not Severity.NOTE
+    )
+
+
 def _as_baseline(state: State) -> State:
     settled = {
         "baseline": state.stamp,
@@ -108,8 +118,13 @@ def _findings(last: State | None, audit: Audit) -> Iterator[TrackedFinding]:
     present += (_tracked(each.finding, "waived", today, is_new) for each in report.waived)
     earlier, gone = recognise(present, last.findings if last else (), report.read)
     for index, finding in enumerate(present):
-        if old := earlier.get(index):
-            yield finding.model_copy(update={"since": old.since, "is_new": old.is_new})
+        if olds := earlier.get(index):
+            has_grown = finding.is_open and finding.goes_beyond(olds)
+            update = {
+                "since": min(old.since for old in olds),
+                "is_new": has_grown or any(old.is_new for old in olds),
+            }
+            yield finding.model_copy(update=update)
         elif finding.is_open:
             yield finding
     for old in gone:
@@ -129,7 +144,7 @@ def _tracked(finding: Finding, status: FindingStatus, today: date, is_new: bool)
         severity=finding.severity,
         file=display(finding.location.file),
         workflow=finding.workflow and display(finding.workflow),
-        job=display(finding.jobs[0]) if finding.jobs else None,
+        jobs=tuple(map(display, finding.jobs)),
         step=finding.step and display(finding.step),
         contexts=tuple(map(display, finding.contexts)),
         suites=tuple(map(display, finding.suites)),

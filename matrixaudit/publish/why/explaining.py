@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from matrixaudit.audit import Options, Target, open_repository
+from matrixaudit.audit import Options, Target
 from matrixaudit.audit.opening import within_limits
 from matrixaudit.findings import Location, Unresolved, Witness
 from matrixaudit.gating import forecast
@@ -53,19 +53,20 @@ def explain(clone: Clone, options: Options, number: int) -> Explanation:
     chosen = replace(
         options, ref=commit.sha if commit else options.ref, branch=options.branch or pull.base.ref
     )
-    analysis, target = open_repository(clone.root, chosen)
+    analysis, target = clone.open(chosen)
     if not options.branch:
         target = replace(target, branch_source="the pull request")
     changed, is_complete = listed_files(repository, pull)
+    notices = list(target.notices)
     if not is_complete:
-        notice = f"GitHub lists only some of the {pull.changed_files:,} changed files"
-        target = replace(target, notices=(*target.notices, notice))
+        notices.append(f"GitHub lists only some of the {pull.changed_files:,} changed files")
     situation = situation_of(pull, changed)
-    comparer = _Comparer(analysis, situation, Observed(repository, pull))
+    observed = Observed(repository, pull)
+    comparer = _Comparer(analysis, situation, observed)
     required = analysis.protection.contexts if analysis.protection else ()
     contexts = list(map(comparer.compare, required))
     return Explanation(
-        target=target,
+        target=replace(target, notices=(*notices, *observed.notices)),
         pull=pull,
         tree=commit.kind if commit else "given" if options.ref else "local",
         scenario=situation.witness(),
@@ -108,6 +109,8 @@ class _Comparer:
             return Sighting("missing", expected.cause), False
         if any(map(self._observed.has_run, workflows)):
             return Sighting("missing", "its workflow ran without it"), True
+        if self._observed.notices:
+            return Sighting("missing", "whether its workflow started could not be read"), True
         hint = "look for `[skip ci]`, or a push made with a workflow's token"
         return Sighting("missing", f"its workflow never started; {hint}"), True
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from matrixaudit.github import Repository
-from matrixaudit.github.replies import CheckRun, PullRequest
+from matrixaudit.github import AccessError, Repository
+from matrixaudit.github.replies import CheckRun, PullRequest, Run
 from matrixaudit.protection import ACTIONS_APP_ID, RequiredContext
 from matrixaudit.protection.model import OTHER_APP_ID
 from matrixaudit.publish.expectations import LATER_EVENTS
@@ -14,6 +14,8 @@ State = Literal["fails", "pending", "passes", "missing"]
 
 _WORST_FIRST: tuple[State, ...] = ("fails", "pending", "passes", "missing")
 _COUNTING_EVENTS = ("push", *PULL_REQUEST_EVENTS, *LATER_EVENTS)
+_MAX_RUNS = 1000
+"""All that GitHub gives for one query."""
 _STATUS_STATES: dict[str, State] = {"success": "passes", "pending": "pending"}
 _UNFINISHED_RUNS = {
     "action_required": "the run waits for a maintainer's approval",
@@ -34,8 +36,17 @@ class Observed:
     def __init__(self, repository: Repository, pull: PullRequest) -> None:
         self._pull = pull
         self._statuses = {each.context: each for each in repository.statuses(pull.head.sha)}
-        self._workflow_states = {each.path: each.state for each in repository.workflows()}
-        runs = repository.runs(head_sha=pull.head.sha)
+        self._workflow_states: dict[str, str] = {}
+        self.notices: list[str] = []
+        """Why the workflow runs were not read. They only explain, so the rest stands without."""
+        runs: list[Run] = []
+        try:
+            runs = repository.runs(head_sha=pull.head.sha, limit=_MAX_RUNS)
+            self._workflow_states = {each.path: each.state for each in repository.workflows()}
+        except AccessError as error:
+            self.notices.append(
+                f"{error}; a check may be yet to start, or from a run that does not count"
+            )
         # Only a workflow's latest run on each event counts, and they come newest first.
         latest = {(run.path, run.event): run for run in reversed(runs)}
         self._runs = [run for run in latest.values() if run.event in _COUNTING_EVENTS]
