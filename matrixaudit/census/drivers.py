@@ -20,6 +20,7 @@ _TASK_FILES = {
     "ant": ("build.xml",),
     "cake": ("build.cake",),
     "cargo make": ("Makefile.toml",),
+    "cibuildwheel": ("pyproject.toml",),
     "doit": ("dodo.py",),
     "earthly": ("Earthfile",),
     "grunt": ("Gruntfile.js",),
@@ -28,6 +29,7 @@ _TASK_FILES = {
     "invoke": ("tasks.py",),
     "lefthook": ("lefthook.yml",),
     "mage": ("magefile.go",),
+    "mise run": ("mise.toml", ".mise.toml"),
     "nox": ("noxfile.py",),
     "poe": ("pyproject.toml",),
     "rake": ("Rakefile",),
@@ -56,6 +58,9 @@ _RUN_THEIR_ARGUMENTS = frozenset(
     " parallel retry rootlesskit runuser script singularity srun ssh su systemd-run unshare"
     " vagrant valgrind vng wine wsl".split()
 )
+_READS_CODE = re.compile(r"python[\d.]*|node|ruby|perl|bash|sh")
+_FEEDS_SHELL = re.compile(r"sh +(?:-s +)?<|\| *(?:ba)?sh\b")
+_HERE_DOCUMENT = re.compile(r"<<-? *['\"]?(\w+).*\n((?:.*\n){0,500}?)[ \t]*\1\b")
 _SCRIPT_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}(?:\.sh|\.bash|/Makefile)\b")
 _BLOCK_COMMENT = re.compile(r'(?s)\n[ \t]*/\*.{0,5000}?\*/|(?:\A|:)\s*\n[ \t]*""".{0,5000}?"""')
 
@@ -68,10 +73,10 @@ class Driver(NamedTuple):
     """Text that counts only if it names the suite itself."""
     runs_any_language: bool = False
 
-    def names(self, suite: Suite) -> bool:
+    def names(self, suite: Suite, tree: Tree) -> bool:
         if self.runs_any_language and suite.kind != "script":
             return True
-        return kinds.names(self.text, suite) or kinds.names_suite(self.around, suite)
+        return kinds.names(self.text, suite, tree) or kinds.names_suite(self.around, suite)
 
 
 def drivers_of(step: Step, effects: Effects, tree: Tree) -> Iterator[Driver]:
@@ -80,14 +85,43 @@ def drivers_of(step: Step, effects: Effects, tree: Tree) -> Iterator[Driver]:
     for command in effects.commands:
         if command.argv and not command.followed and (found := _unfollowed(command, tree)):
             yield found
+        elif command.argv and _READS_CODE.fullmatch(command.program) and not command.script:
+            yield from _given_code(command, step, tree)
 
 
-def image_build(step: Step, tree: Tree) -> Driver | None:
+def _given_code(command: Command, step: Step, tree: Tree) -> Iterator[Driver]:
+    """An interpreter whose program is an argument, or comes on standard input."""
+    reason = f"what {command.program} is given to run is not known"
+    if not command.followed and command.args[:1] in (("-c",), ("-e",)):
+        yield Driver(reason, command.trace, " ".join(command.args[1:]))
+    elif command.args[:1] in ((), ("-",), ("-s",)):
+        source = _source_at(command.trace, step, tree)
+        if command.followed:  # a shell, whose here-document has been read
+            lines = (line for line in source.split("\n") if _FEEDS_SHELL.search(line))
+            yield Driver(reason, command.trace, "", "\n".join(lines))
+        else:
+            bodies = (body for _, body in _HERE_DOCUMENT.findall(source))
+            yield Driver(reason, command.trace, "\n".join(bodies))
+
+
+def _source_at(trace: Trace, step: Step, tree: Tree) -> str:
+    if trace[-1].file != step.location.file:
+        return tree.read(trace[-1].file) or ""
+    return step.run.text if step.run else ""
+
+
+def action_driver(step: Step, tree: Tree) -> Driver | None:
+    """An action that runs what a file of the repository tells it to."""
+    if step.action == "pypa/cibuildwheel":
+        lines = (tree.read("pyproject.toml") or "").partition("[tool.cibuildwheel")[2].split("\n")
+        given = (node.text for name, node in step.env.items() if "TEST_COMMAND" in name)
+        text = "\n".join((*given, *(line for line in lines if "test-command" in line)))
+        return Driver("what cibuildwheel runs is not known", (step.location,), text)
     if step.action != "docker/build-push-action":
         return None
-    given = {name: node.text for name, node in step.inputs.items()}
-    context = join(".", given.get("context", ".")) or "."
-    file = join(".", given.get("file") or child(context, "Dockerfile")) or ""
+    inputs = {name: node.text for name, node in step.inputs.items()}
+    context = join(".", inputs.get("context", ".")) or "."
+    file = join(".", inputs.get("file") or child(context, "Dockerfile")) or ""
     text = _with_scripts(tree.read(file) or "", context, tree)
     return Driver("what the image's build runs is not known", (step.location,), text)
 
@@ -105,9 +139,8 @@ def cut_short(step: Step, effects: Effects, tree: Tree) -> Driver:
 
 
 def _doubted(doubt: Doubt, step: Step, effects: Effects, tree: Tree) -> Driver:
-    file = doubt.trace[-1].file
-    is_inline = file == step.location.file
-    source = (step.run.text if step.run else "") if is_inline else tree.read(file) or ""
+    is_inline = doubt.trace[-1].file == step.location.file
+    source = _source_at(doubt.trace, step, tree)
     commands = [each for each in effects.commands if each.trace == doubt.trace and each.argv]
     reason, text, around, folder = display(doubt.reason), doubt.text, "", "."
     if not text and not commands and not is_inline:

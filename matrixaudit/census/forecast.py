@@ -58,7 +58,8 @@ def forecast_suites(
     suites_left = [s for s in reachability.inventory.suites if s.id not in possible]
     for suite in suites_left:
         calls = reachability.calls_for(suite, automatic=False)
-        if any(d.names(suite) for d in drivers) or any(v.site in started for v, _ in calls):
+        is_named = any(driver.names(suite, reachability.inventory.tree) for driver in drivers)
+        if is_named or any(v.site in started for v, _ in calls):
             possible.add(suite.id)
     idle = {suite.id for suite in suites_left} - possible
     groups = running, possible - running, idle
@@ -92,9 +93,9 @@ def _ways(
             for position in sorted(job.positions):
                 if outcome := leg.steps.outcome(position):
                     env = job.env.get((leg.address, position), {})
-                    for command in outcome.effects.commands:
-                        chosen = reachability.inventory.choices(command, env, leg.machine)
-                        found.choices.update(chosen)
+                    commands = outcome.effects.commands
+                    chosen = reachability.inventory.choices(commands, env, leg.machine)
+                    found.choices.update(choice for _, choice in chosen)
                     found.drivers.update(job.drivers.get(position, ()))
         return found
 

@@ -1,6 +1,6 @@
 """The suites of a repository as its configuration corrects them, and what a command reaches."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -37,6 +37,8 @@ class Inventory:
     def __init__(self, tree: Tree, config: Config) -> None:
         self.tree = tree
         self.config = config
+        self.variables = tree.derive(kinds.variables_in)
+        self._by_command: dict[object, list[Choice]] = {}
         self._choices: dict[tuple[str, Selection], Choice] = {}
 
     @cached_property
@@ -45,16 +47,20 @@ class Inventory:
         every = {*self._found.values(), *(suite for suite, _ in self._added)}
         return sorted(every, key=lambda suite: (suite.id, suite.kind))
 
-    def choices(self, command: Command, env: Mapping[str, str], machine: Machine) -> list[Choice]:
-        """`env` is what the workflow gives to the command's step."""
-        if inherited := {name: env[name] for name in kinds.VARIABLES if name in env}:
-            command = command._replace(env={**inherited, **command.env})
-        selections = kinds.select(command, self.tree, Platform(machine.os, machine.arch))
-        found = [self._choice(kind, selection) for kind, selection in selections.items()]
-        for suite, entry in self._added:
-            if entry.is_run_by(" ".join(command.argv)):
-                found.append(Choice(Selection(frozenset(suite.files)), (suite,)))
-        return found
+    def choices(
+        self, commands: Sequence[Command], env: Mapping[str, str], machine: Machine
+    ) -> Iterator[tuple[Command, Choice]]:
+        """What each of a step's commands selects. `env` is what the workflow gives to the step."""
+        platform = Platform(machine.os, machine.arch)
+        for command in (*commands, *self._sourced(commands)):
+            given = (command.env.get(name, env.get(name)) for name in self.variables)
+            own = {n: value for n, value in zip(self.variables, given, strict=True) if value}
+            # A matrix repeats the same few commands many times over.
+            place = command.cwd, command.root, command.script, command.followed
+            key = command.argv, place, platform, *own.items()
+            if key not in self._by_command:
+                self._by_command[key] = self._chosen_by(command._replace(env=own), platform)
+            yield from ((command, choice) for choice in self._by_command[key])
 
     def describe(self, suite: Suite) -> Description:
         """Of the entries that fit, the later ones win. Their needs add up."""
@@ -79,6 +85,23 @@ class Inventory:
             return Location(suite.files[0])
         added = [each for each, _ in self._added]
         return self.config.locate("suites", "add", added.index(suite))
+
+    def _sourced(self, commands: Sequence[Command]) -> Iterator[Command]:
+        """`source` is no command, but a suite that it reads shows in the traces of its own."""
+        scripts = self._by_file.get("script", {})
+        seen = {command.script for command in commands}
+        for command in commands:
+            if (file := command.trace[-1].file) in scripts and file not in seen:
+                seen.add(file)
+                yield command._replace(argv=("source", file), script=file, swallowed=False)
+
+    def _chosen_by(self, command: Command, platform: Platform) -> list[Choice]:
+        selections = kinds.select(command, self.tree, platform)
+        found = [self._choice(kind, selection) for kind, selection in selections.items()]
+        for suite, entry in self._added:
+            if entry.is_run_by(" ".join(command.argv)):
+                found.append(Choice(Selection(frozenset(suite.files)), (suite,)))
+        return found
 
     def _choice(self, kind: str, selection: Selection) -> Choice:
         if (kind, selection) not in self._choices:
@@ -112,6 +135,6 @@ class Inventory:
         """By the kind whose selections reach it. A kind of the user's own runs as a script."""
         found: dict[str, dict[str, Suite]] = {}
         for suite in self.suites:
-            kind = suite.kind if suite.kind in kinds.KINDS else "script"
+            kind = suite.kind if suite.kind in self.tree.derive(kinds.kinds_in) else "script"
             found.setdefault(kind, {}).update(dict.fromkeys(suite.files, suite))
         return found

@@ -31,27 +31,36 @@ class _Guard(NamedTuple):
 
 _NAME = r"([A-Z][A-Z0-9_]*)"
 _READ = (
-    r"(?:os\.(?:environ\.get|getenv|Getenv)\(\s*[\"']|process\.env(?:\.|\[[\"']))"
-    rf"{_NAME}(?:[\"'](?:, *(?:\"\"|''|None))?[)\]])?"
+    r"(?:(?:os\.)?(?:environ\.get|[gG]etenv|LookupEnv)\(\s*[\"']|process\.env(?:\.|\[[\"']))"
+    rf"{_NAME}(?:[\"'](?:, *(?:[\"'](?:0|[fF]alse|no)?[\"']|None|False))?[)\]])?"
 )
-_ABSENT = re.compile(
-    rf"(?:not |!)\s*{_READ}|{_READ}\s*(?:is None|===? *(?:\"\"|''|undefined)"
-    rf"|!==? *[\"'][^\"']+[\"'])"
-    rf"|[\"']{_NAME}[\"'] not in os\.environ"
+_ABSENT = (
+    rf"(?:not |!)\s*{_READ}(?: is not None| ===? *[\"'][^\"']+[\"'])?"
+    rf"|{_READ}\s*(?:is None|===? *(?:\"\"|''|undefined)|!==? *[\"'][^\"']+[\"'])"
+    rf"|len\({_READ}\) == 0"
+    rf"|[\"']{_NAME}[\"'] not in (?:os\.)?environ|not [\"']{_NAME}[\"'] in (?:os\.)?environ"
 )
-_SHELL_ABSENT = re.compile(
-    r"(?:\[\[? |test )?(?:-z|! -n) \"?((?:\$\{?[A-Z][A-Z0-9_]*(?::?-)?\}?)+)\"?(?: \]\]?)?"
+_VALUE = r"\$\{?[A-Z][A-Z0-9_]*(?::?-|\+x)?\}?"
+_SHELL_ABSENT = (
+    rf"(?:\[\[? |test )?(?:-z|! -n) \"?((?:{_VALUE})+)\"?(?: \]\]?)?"
     r"|\[\[? \"?(\$\{?[A-Z][A-Z0-9_]*)(?::?-(?:0|false|no)?)?\}?\"? != \"?(?:1|true|yes)\"? \]\]?"
+    rf"|\[\[? \"({_VALUE})\" ==? \"\" \]\]?|! \[\[? \"({_VALUE})\" \]\]?|\[\[ ! -v {_NAME} \]\]"
 )
 _SHELL_IF = re.compile(r"(?m)^[ \t]*(?:el)?if (.{1,300}?)(?:; *|\n\s*)then\b")
 _SHELL_LIST = re.compile(
     r"(?m)^[ \t]*((?:\[|test |command |docker |nvidia-smi).{0,200}?) (&&|\|\|) "
 )
 _SHELL_SKIP = re.compile(r"(?i)\bexit (?:0|77)\b|\bskip|(?:^|[;{\s])sk ")
-_ASSIGNMENT = re.compile(rf"\b(\w+) *:?= *({_READ})")
+_ASSIGNMENT = rf"\b(\w+) *:?= *({_READ})"
+_CHOSEN_SKIP = r"(process\.env\.\w+) \? (describe|it|test) : \2\.skip"
+_RETURNS_EARLY = (
+    r'\n {4,8}(?:if (?:std::)?env::var(?:_os)?\("(\w+)"\)\.is_(?:err|none)\(\)'
+    r'|let (?:Ok|Some)\(\w+\) = (?:std::)?env::var(?:_os)?\("(\w+)"\) else)'
+    r" \{\s*e?println!\(.*(?i:skip).*\s*return\b"
+)
 _CALL_GUARD = re.compile(r"\b(?:skipif|skipIf|skipUnless|runIf|(?:test|it|describe)\.skip)\(")
 _IF_GUARD = re.compile(
-    r"\bif[ (](.{1,300}?)[:{]\n?(?:.*\n){0,2}?[ \t]*"
+    r"\bif[ (](.{1,300}?)(?::(?!=)|\{)\n?(?:.*\n){0,2}?[ \t]*"
     r"(?:raise )?(?:\w+\.)*(?:[sS]kip(?:f|Now|Test)?)\("
 )
 _JUNIT = re.compile(r'@EnabledIfEnvironmentVariable\([^)]{0,200}?named *= *"(\w+)"')
@@ -74,6 +83,7 @@ _FACILITIES: tuple[tuple[NeedKind, str, re.Pattern[str]], ...] = (
 _CONTAINERS = re.compile(
     r'(?m)^(?:(?:import|from) (?:org\.)?testcontainers\b|\t(?:\w+ )?"github.com/testcontainers/)'
 )
+_SUBJECTS = ("etenv", "LookupEnv", "environ", "process.env", '"docker"', "'docker'", "cuda")
 _SET_BY_RUNNER = {"CI", "HOME", "PATH", "GITHUB_ACTIONS", "RUNNER_OS", "BASH_VERSION"}
 
 
@@ -132,8 +142,8 @@ def _shell_guard(condition: str, body: str, offset: int) -> Iterator[_Guard]:
 
 
 def _shell_variables(term: str) -> list[str]:
-    found = _SHELL_ABSENT.fullmatch(term)
-    return re.findall(_NAME, found[1] or found[2]) if found else []
+    found = re.fullmatch(_SHELL_ABSENT, term)
+    return re.findall(_NAME, "".join(filter(None, found.groups()))) if found else []
 
 
 def _code_needs(tree: Tree, file: str) -> list[Need]:
@@ -144,8 +154,9 @@ def _code_needs(tree: Tree, file: str) -> list[Need]:
         needs += [Need("variable", m[1], _at(file, code, m.start())) for m in _JUNIT.finditer(code)]
     if "testcontainers" in text and (found := _CONTAINERS.search(text)):
         needs.append(Need("docker", "docker", _at(file, text, found.start())))
-    subjects = ("etenv", "environ", "process.env", "docker", "cuda")
-    if ("kip" in text or "runIf" in text) and any(word in text for word in subjects):
+    for found in re.finditer(_RETURNS_EARLY, text) if "env::var" in text else ():
+        needs.append(Need("variable", found[1] or found[2], _at(file, text, found.start() + 1)))
+    if ("kip" in text or "runIf" in text) and any(word in text for word in _SUBJECTS):
         code = without_comments(text)
 
         def is_set_here(name: str) -> bool:
@@ -157,7 +168,8 @@ def _code_needs(tree: Tree, file: str) -> list[Need]:
 
 def _code_guards(code: str) -> Iterator[_Guard]:
     guards = []
-    for found in _CALL_GUARD.finditer(code):
+    calls = any(word in code for word in ("skipif(", "If(", "Unless(", ".skip("))
+    for found in _CALL_GUARD.finditer(code) if calls else ():
         condition = _first_argument(code[found.end() : found.end() + 400])
         inverted = found[0] in ("skipUnless(", "runIf(")
         guards.append(_Guard(f"not {condition}" if inverted else condition, found.start()))
@@ -167,11 +179,22 @@ def _code_guards(code: str) -> Iterator[_Guard]:
             condition = found[1].strip()
             wrapped = condition.startswith("(") and condition.endswith(")")
             guards.append(_Guard(condition[1:-1] if wrapped else condition, found.start()))
-    assignments = list(_ASSIGNMENT.finditer(code)) if guards else []
+    if ".skip" in code and "process.env" in code:
+        guards += (_Guard(f"!{m[1]}", m.start()) for m in re.finditer(_CHOSEN_SKIP, code))
+    assignments = list(_assignments(code)) if guards else []
     for guard in sorted(guards, key=lambda guard: guard.offset):
         end = guard.offset + len(guard.condition)
-        values = {found[1]: found[2] for found in assignments if found.start() < end}
+        values = {name: read for offset, name, read in assignments if offset < end}
         yield guard._replace(condition=_substituted(guard.condition, values))
+
+
+def _assignments(code: str) -> Iterator[tuple[int, str, str]]:
+    """Where a name is given the value of a variable."""
+    offset = 0
+    for line in code.split("\n"):
+        if "nv" in line and "=" in line and (found := re.search(_ASSIGNMENT, line)):
+            yield offset, found[1], found[2]
+        offset += len(line) + 1
 
 
 def _skipping_ifs(code: str) -> Iterator[re.Match[str]]:
@@ -198,7 +221,7 @@ def _first_argument(text: str) -> str:
 
 
 def _code_variables(term: str) -> list[str]:
-    found = _ABSENT.fullmatch(term)
+    found = re.fullmatch(_ABSENT, term)
     return [name for name in found.groups() if name] if found else []
 
 

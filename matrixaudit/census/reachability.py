@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from matrixaudit.census.drivers import Driver, cut_short, drivers_of, image_build
+from matrixaudit.census.drivers import Driver, action_driver, cut_short, drivers_of
 from matrixaudit.census.inventory import Choice, Inventory
-from matrixaudit.census.kinds import VARIABLES
 from matrixaudit.census.suite import Selection, Suite
 from matrixaudit.shell.command import Command
 from matrixaudit.simulation import Reach, Stage, StepVisit, Survey, Visit
@@ -49,12 +48,12 @@ class Reachability:
             for step in visit.steps:
                 commands, machine = step.effects.commands, visit.machine
                 # Legs that run a step alike share its commands.
-                key = id(commands), machine.os, machine.arch, *map(step.env.get, VARIABLES)
+                given = map(step.env.get, self.inventory.variables)
+                key = id(commands), machine.os, machine.arch, *given
                 if key not in chosen:
                     chosen[key] = [
                         (command, routes.setdefault(choice, Route(choice.selection)))
-                        for command in commands
-                        for choice in self.inventory.choices(command, step.env, machine)
+                        for command, choice in self.inventory.choices(commands, step.env, machine)
                     ]
                 for command, route in chosen[key]:
                     route.reaches.append(reach := Reach(visit, step, command))
@@ -77,7 +76,8 @@ class Reachability:
 
     def driver_of(self, suite: Suite) -> Driver | None:
         """The first thing on an automatic trigger that cannot be read and might run a suite."""
-        named = next((each for each in self._automatic_drivers if each.names(suite)), None)
+        tree = self.inventory.tree
+        named = next((each for each in self._automatic_drivers if each.names(suite, tree)), None)
         return named or next((call for _, call in self.calls_for(suite, automatic=True)), None)
 
     def calls_for(self, suite: Suite, *, automatic: bool) -> Iterator[tuple[Visit, Driver]]:
@@ -103,8 +103,8 @@ class Reachability:
         # A visit leaves out the actions that have no model.
         for visit in self.survey.visits:
             for position, each in enumerate(visit.site.job.steps):
-                if build := image_build(each, self.inventory.tree):
-                    found.append(Suspect(visit, position, build))
+                if driver := action_driver(each, self.inventory.tree):
+                    found.append(Suspect(visit, position, driver))
         return found
 
     def _drivers_in(self, step: StepVisit) -> list[Driver]:

@@ -12,7 +12,7 @@ from matrixaudit.census.reachability import Route
 from matrixaudit.census.schedules import list_schedules
 from matrixaudit.census.suite import Suite
 from matrixaudit.census.timing import earliest
-from matrixaudit.census.verdicts import Verdict, Verdicts, is_swallowed
+from matrixaudit.census.verdicts import Verdict, Verdicts, fails_job, is_swallowed
 from matrixaudit.expressions import Value, to_text
 from matrixaudit.gating import Gating
 from matrixaudit.simulation import Occasion, Reach, Visit
@@ -100,8 +100,7 @@ class CensusTaker:
 
     def _runs_of(self, reach: Reach) -> Iterator[SuiteRun]:
         visit, machine = reach.visit, reach.visit.machine
-        is_fatal = not reach.command.swallowed and not reach.step.is_tolerated
-        blocks = is_fatal and self._gating.blocks(visit)
+        blocks = fails_job(reach) and self._gating.blocks(visit)
         versions = tuple(pair for leg in visit.address for pair in _versions(leg.values))
         for occasion in self._survey.visits[visit]:
             yield SuiteRun(

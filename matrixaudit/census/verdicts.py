@@ -1,5 +1,6 @@
 """How far the automatic triggers reach each suite."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -39,7 +40,20 @@ class _Doubt(NamedTuple):
 
 
 def is_swallowed(reach: Reach) -> bool:
-    return reach.command.swallowed or reach.step.is_tolerated or reach.visit.is_tolerated
+    return not fails_job(reach) or reach.visit.is_tolerated
+
+
+def fails_job(reach: Reach) -> bool:
+    """A step may go on after an error and leave it to a later one to fail, or to try again."""
+    visit, step, command = reach
+    if command.swallowed or not step.is_tolerated:
+        return not command.swallowed
+    outcome, own = f"steps.{step.step.id}.outcome", step.step.run
+    return any(
+        later.run.text == (own and own.text) or re.search(r"\bexit [^0]", later.run.text)
+        for later in visit.site.job.steps[step.position + 1 :]
+        if later.run and not later.continue_on_error and outcome in str(later.node.plain())
+    )
 
 
 class Verdicts:

@@ -275,3 +275,27 @@ def test_ginkgo_s_label_filter_concerns_only_packages_with_labels():
     files[CI] = workflow("run: ginkgo --label-filter '!slow' ./...")
     assert [suite.status for suite in suites(files).values()] == ["covered", "partial"]
     assert not findings("suite-partial", files)
+
+
+@pytest.mark.parametrize(
+    ("steps", "suite", "status"),
+    [
+        (["run: source smoke.sh"], "smoke.sh", "covered"),
+        (["run: bash < smoke.sh"], "smoke.sh", "unknown"),
+        (['run: "python - <<END\\nimport pytest\\nEND"'], "tests", "unknown"),
+        (['run: "python - <<END\\nprint()\\nEND\\necho pytest"'], "tests", "missing"),
+        (["run: python tests/test_a.py"], "tests", "unknown"),
+        (["{uses: pypa/cibuildwheel@v3, env: {CIBW_TEST_COMMAND: pytest}}"], "tests", "unknown"),
+        (
+            [
+                "{id: a, run: pytest, continue-on-error: true}",
+                "{if: steps.a.outcome == 'failure', run: exit 1}",
+            ],
+            "tests",
+            "covered",
+        ),
+    ],
+)
+def test_indirect_runs(steps, suite, status):
+    files = {"smoke.sh": SH, "tests/test_a.py": PY, CI: workflow(*steps)}
+    assert suites(files)[suite].status == status

@@ -111,6 +111,19 @@ GRADLE = {
     "b/src/test/kotlin/BTest.kt": "",
     "b/src/integrationTest/kotlin/DbTest.kt": "",
 }
+LONG_GO = "package p\nfunc TestS(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n}\n"
+FEATURED = {
+    "a/Cargo.toml": crate("a")
+    + '[features]\nfull = ["live"]\n[[test]]\nname = "cli"\nrequired-features = ["live"]\n'
+}
+PROJECTS = {
+    "j/jest.config.js": "module.exports = {projects: [{displayName: 'src', roots: ['src']},"
+    " {displayName: 'slow', roots: ['slow']}]}",
+    "v/vitest.config.ts": "export default {test: {projects: [{test: {name: 'src'}},"
+    " {test: {name: 'other', include: ['other/**']}}]}}",
+    "v/mixed.config.ts": "export default {test: {projects: [more, {test: {include: ['x']}}]}}",
+}
+SKIPPING = "<properties><skipTests>true</skipTests></properties>"
 
 
 def command(line):
@@ -142,6 +155,10 @@ def reached(files, lines):
     [
         (SCRIPTS, "script:ci/acceptance-install.sh script:ci/acceptance.sh"),
         (PYTHON, "pytest:tests/db pytest:tests/old pytest:tests/unit pytest:tools"),
+        (
+            {"scripts/smoke.py": "#!python", "scripts/e2e": "#!sh\npytest", "ci/e2e.js": ""},
+            "script:scripts/smoke.py",
+        ),
         (GO, "go:api go:live go:plugin go:win"),
         (CARGO, "cargo:a cargo:b"),
         (
@@ -173,6 +190,20 @@ def test_finds_suites(files, expected):
         (PYTHON, "pytest --collect-only", ""),
         (PYTHON, "unittest discover -s tests/db", "tests/db"),
         (PYTHON, "unittest tests.db.test_a tests.unit.test_m.TestK", "tests/db~ tests/unit~"),
+        (PYTHON, "pytest tests/unit --deselect tests/unit/test_m.py::TestK", "tests/unit~"),
+        (GO, "go run gotest.tools/gotestsum@latest -- ./api", "api"),
+        (GO | {"api/s_test.go": LONG_GO}, "go test -short ./api", "api~"),
+        (CARGO | {"a/tests/cli.rs": "#[test]\n#[ignore]\nfn a() {}"}, "cargo test", "a~"),
+        (CARGO | {"a/tests/cli.rs": "#[ignore]\n" + RS}, "cargo t; cargo t -- --ignored", "a"),
+        (CARGO | FEATURED, "cargo test", "a~"),
+        (CARGO | FEATURED, "cargo test --features full", "a"),
+        (JAVASCRIPT, "j: jest --testPathIgnorePatterns x src", "j/slow"),
+        (JAVASCRIPT | PROJECTS, "j: jest --selectProjects slow", "j/slow"),
+        (JAVASCRIPT | PROJECTS, "v: vitest run --project other", "v/other"),
+        (JAVASCRIPT | PROJECTS, "v: vitest -c mixed.config.ts", "v/other? v/src?"),
+        (MAVEN, "mvn -N test", ""),
+        (MAVEN | {"a/pom.xml": pom("a", SKIPPING)}, "mvn verify", "b"),
+        (GRADLE | {"settings.gradle": "include 'b'"}, "gradle test", "b~"),
         (GO, "go test ./...", "api"),
         (GO, "go test -tags live -timeout 5m example.com/m/...", "api live"),
         (GO, "go test -tags=live,short ./live", ""),
@@ -194,7 +225,7 @@ def test_finds_suites(files, expected):
         (CARGO, "cargo test --no-run; cargo test --doc; cargo llvm-cov report", ""),
         (CARGO, "cargo test -p ?", "a? b?"),
         (JAVASCRIPT, "j: jest --watchAll false", "j/src"),
-        (JAVASCRIPT, "j: jest -t login", "j/src~"),
+        (JAVASCRIPT, "j: jest -t a", "j/src~"),
         (JAVASCRIPT, "v: vitest run", "v/src"),
         (JAVASCRIPT, "v: vitest -c code.config.ts", "v/other? v/src?"),
         (JAVASCRIPT, "p: playwright test; node --test; m: mocha", "m/test n p/e2e"),
@@ -230,6 +261,11 @@ def test_selects(files, lines, expected):
         (CARGO, "cargo test dates::parses", ""),
         (CARGO, "cargo nextest run parses_daets", ""),
         (PYTHON, "pytest -k missing", ""),
+        (JAVASCRIPT, "j: jest -t login", "login"),
+        (JAVASCRIPT, "j: jest --passWithNoTests scr", "scr"),
+        (JAVASCRIPT, "j: jest scr", ""),
+        (MAVEN, "mvn test -Dtest=Typo -DfailIfNoTests=false", "-Dtest=Typo"),
+        (MAVEN, "mvn test -Dtest=Typo", ""),
     ],
 )
 def test_empty_selectors(files, line, expected):
@@ -269,7 +305,7 @@ def test_an_unknown_runner_might_build_a_file_for_one_system():
     ],
 )
 def test_names(text, kind, suite, expected):
-    assert names(text, Suite(kind, suite, ())) is expected
+    assert names(text, Suite(kind, suite, ()), MemoryTree(PYTHON | GO)) is expected
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,13 @@ CASES = [
     ("go", 'dsn := os.Getenv("DSN")\nif dsn == "" {\n\tt.Skip()\n}\n', "DSN:2"),
     ("go", 'if os.Getenv("QUICK") != "" {\n\tt.Skip()\n}\n', ""),
     ("go", 'if os.Getenv("DSN") == "" {\n\tdsn = local\n}\nt.Skip()\n', ""),
+    ("go", 'if _, ok := os.LookupEnv("DSN"); !ok {\n\tt.Skip()\n}\n', "DSN:1"),
+    ("go", 'if len(os.Getenv("DSN")) == 0 {\n\tt.Skip()\n}\n', "DSN:1"),
+    ("pytest", '@skipUnless("DSN" in environ, "")\n', "DSN:1"),
+    ("pytest", '@skipUnless(os.getenv("LIVE", "0") == "1", "")\n', "LIVE:1"),
+    ("script", '[ "$ONE" ] || exit 0\n[ "${TWO:-}" = "" ] && exit 0\n', "ONE:1 TWO:2"),
+    ("vitest", "const live = process.env.KEY ? describe : describe.skip\n", "KEY:1"),
+    ("cargo", '\n    if env::var("KEY").is_err() {\nprintln!("skipped");\nreturn;', "KEY:2"),
     ("playwright", "test.skip(!process.env.KEY, 'no key')\n", "KEY:1"),
     ("maven", '@EnabledIfEnvironmentVariable(named = "KEY", matches = ".+")\n', "KEY:1"),
 ]

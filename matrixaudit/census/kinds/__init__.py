@@ -1,66 +1,60 @@
-"""The kinds of suite. To add a test runner, write a sibling module and list it in `KINDS`."""
+"""The kinds of suite. To add a test runner, write a module with `KINDS` and list it here."""
 
 import re
 from functools import lru_cache
+from importlib import import_module
 
-from matrixaudit.census.kinds import cargo, go, gradle, javascript, maven, python, script
+from matrixaudit.census.kinds import script
 from matrixaudit.census.kinds.base import Kind, undecided, without_comments
 from matrixaudit.census.suite import ANY_PLATFORM, NOTHING, Platform, Selection, Suite
 from matrixaudit.patterns import PatternError
 from matrixaudit.shell.command import Command
 from matrixaudit.tree import Tree
 
-KINDS: dict[str, Kind] = {
-    kind.name: kind
-    for kind in (
-        script.KIND,
-        python.KIND,
-        go.KIND,
-        cargo.KIND,
-        *javascript.KINDS,
-        maven.KIND,
-        gradle.KIND,
-    )
+# A module is imported only if the name of some file has one of its endings.
+_MODULES = {
+    "script": ("",),
+    "python": (".py",),
+    "go": ("_test.go",),
+    "cargo": ("Cargo.toml",),
+    "javascript": ("js", "ts", ".jsx", ".tsx"),
+    "maven": ("pom.xml",),
+    "gradle": (".gradle", ".gradle.kts"),
 }
-VARIABLES = [name for kind in KINDS.values() for name in kind.variables]
-"""Those of the environment that can change what a command selects."""
 _BOUND_TO_FOLDER = ("cargo", "go", "mvn", "mvnw", "gradle", "gradlew")
 
 
+def kinds_in(tree: Tree, _: str) -> dict[str, Kind]:
+    listing = "\n".join(tree.files) + "\n"
+    return {
+        kind.name: kind
+        for module, endings in _MODULES.items()
+        if any(ending + "\n" in listing for ending in endings)
+        for kind in import_module(f"{__name__}.{module}").KINDS
+    }
+
+
+def variables_in(tree: Tree, _: str) -> list[str]:
+    """Those of the environment that can change what a command selects."""
+    return [name for kind in tree.derive(kinds_in).values() for name in kind.variables]
+
+
 def find_suites(tree: Tree) -> list[Suite]:
-    return [suite for kind in KINDS.values() for suite in kind.find(tree)]
+    return [suite for kind in tree.derive(kinds_in).values() for suite in kind.find(tree)]
 
 
 def select(command: Command, tree: Tree, platform: Platform = ANY_PLATFORM) -> dict[str, Selection]:
     """What `command` reaches, by kind."""
-    folder = command.path()
-    # A folder that is not tracked holds a clone of something else, or what a build made.
-    is_foreign = folder is not None and not tree.is_folder(folder) and not command.script
-    if not command.argv or (is_foreign and command.program in _BOUND_TO_FOLDER):
+    if not command.argv:
         return {}
-    # A matrix repeats the same few commands many times over.
-    env = {name: command.env[name] for name in VARIABLES if name in command.env}
-    key = (
-        command.argv,
-        command.cwd,
-        command.root,
-        command.script,
-        command.followed,
-        platform,
-        *env.items(),
+    # A folder that is not tracked holds a clone of something else, or what a build made.
+    folder = command.path() if command.program in _BOUND_TO_FOLDER else None
+    if folder is not None and not tree.is_folder(folder) and not command.script:
+        return {}
+    selections = (
+        (name, _select(kind, command, tree, platform))
+        for name, kind in tree.derive(kinds_in).items()
     )
-    answers = tree.derive(_no_answers)
-    if key not in answers:
-        answers[key] = _select_all(command._replace(env=env), tree, platform)
-    return answers[key]
-
-
-def _no_answers(_tree: Tree, _: str) -> dict[object, dict[str, Selection]]:
-    return {}
-
-
-def _select_all(command: Command, tree: Tree, platform: Platform) -> dict[str, Selection]:
-    selections = ((name, _select(kind, command, tree, platform)) for name, kind in KINDS.items())
     return {
         name: selection
         for name, selection in selections
@@ -75,19 +69,19 @@ def _select(kind: Kind, command: Command, tree: Tree, platform: Platform) -> Sel
         return undecided(command, (f for suite in kind.find(tree) for f in suite.files), str(error))
 
 
-def names(text: str, suite: Suite) -> bool:
+def names(text: str, suite: Suite, tree: Tree) -> bool:
     """Whether the text of a driver, comments aside, names `suite` or its runner."""
-    return _names_runner(text, suite.kind) or names_suite(text, suite)
+    kind = tree.derive(kinds_in).get(suite.kind)
+    return bool(kind and kind.runner and _holds(text, kind.runner)) or names_suite(text, suite)
 
 
 @lru_cache(maxsize=4096)
-def _names_runner(text: str, kind: str) -> bool:
-    runner = KINDS[kind].runner if kind in KINDS else None
-    return runner is not None and re.search(runner, without_comments(text)) is not None
+def _holds(text: str, expression: str) -> bool:
+    return re.search(expression, without_comments(text)) is not None
 
 
 def names_suite(text: str, suite: Suite) -> bool:
-    if suite.kind == script.KIND.name or suite.files == (suite.id,):
+    if suite.kind == "script" or suite.files == (suite.id,):
         return script.is_named(suite, without_comments(text))
     if suite.id == "." or suite.id not in text:
         return False

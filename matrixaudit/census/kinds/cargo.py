@@ -2,6 +2,8 @@
 
 import re
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 from matrixaudit.census.kinds.base import (
     Kind,
@@ -21,6 +23,7 @@ from matrixaudit.census.kinds.cargo_crates import (
     crates,
     is_listed,
     sources,
+    with_implied,
     workspace_of,
 )
 from matrixaudit.census.suite import NOTHING, Filtered, Platform, Selection, Suite
@@ -44,7 +47,15 @@ _WRAPPERS = ("hack", "miri", "careful", "insta", "minimal-versions", "llvm-cov",
 _RUN_BY_DEFAULT = ("llvm-cov", "tarpaulin")
 _SECTIONS = {"lib": ("--lib",), "bin": ("--bins",), "test": ()}
 _TARGET_FLAGS = ("--lib", "--bins", "--bin", "--test", "--doc", "--example", "--examples")
+_EVERY_FEATURE = ("--all-features", "--each-feature", "--feature-powerset")
 _MAX_ALIASES = 4
+
+
+class _Wanted(NamedTuple):
+    names: list[str]
+    skips: list[str]
+    ignored: tuple[bool, ...]
+    """Whether the tests that run are those with `#[ignore]`, those without, or both."""
 
 
 def find(tree: Tree) -> list[Suite]:
@@ -66,7 +77,12 @@ def select(command: Command, tree: Tree, _platform: Platform) -> Selection:
     if harness.has("--list"):
         return NOTHING
     chosen, certain = _crates(command, options, tree)
-    targets = [target for crate in chosen for target in crate.targets if _is_built(target, options)]
+    targets = [
+        target
+        for crate in chosen
+        for target in crate.targets
+        if _is_built(target, options) and _has_features(target, crate, chosen, options, tree)
+    ]
     files = frozenset(target.file for target in targets)
     if options.has("-E", "--filterset", "--filter-expr"):
         return undecided(command, files, "nextest's filter sets are not read")
@@ -74,7 +90,7 @@ def select(command: Command, tree: Tree, _platform: Platform) -> Selection:
         return undecided(command, files)
     names = [word for word in (*words, *harness.operands) if word and is_known(word)]
     skips = list(filter(is_known, harness.all("--skip")))
-    selection = _filter(names, skips, targets, tree) if names or skips else Selection(files)
+    selection = _filter(_Wanted(names, skips, _ignoring(options, harness)), targets, tree)
     if any(map(HOLE_PATTERN.fullmatch, words)):  # It may be `--workspace`.
         wider, _ = _crates(command, options._replace(given=(*options.given, ("--all", ""))), tree)
         return combine(selection, undecided(command, (t.file for c in wider for t in c.targets)))
@@ -119,8 +135,8 @@ def _crates(command: Command, options: Options, tree: Tree) -> tuple[list[Crate]
         return [], True
     root = tree.derive(workspace_of, parent(manifest))
     members = [crate for crate in every if tree.derive(workspace_of, crate.folder) == root]
+    excluded = list(filter(is_known, options.all("--exclude")))
     if options.has("--workspace", "--all"):
-        excluded = list(filter(is_known, options.all("--exclude")))
         return [crate for crate in members if not _is_named(crate.name, excluded)], True
     if packages:
         named = [crate for crate in every if _is_named(crate.name, packages)]
@@ -130,7 +146,6 @@ def _crates(command: Command, options: Options, tree: Tree) -> tuple[list[Crate]
         return [crate for crate in members if is_listed(crate.folder, root, defaults)], True
     if "package" in settings:
         members = [crate for crate in members if crate.folder == parent(manifest)]
-    excluded = list(filter(is_known, options.all("--exclude")))
     return [crate for crate in members if not _is_named(crate.name, excluded)], True
 
 
@@ -149,40 +164,73 @@ def _is_built(target: Target, options: Options) -> bool:
     return _is_named(target.name, options.all(f"--{target.section}"))
 
 
-def _filter(names: list[str], skips: list[str], targets: list[Target], tree: Tree) -> Selection:
+def _has_features(
+    target: Target, crate: Crate, chosen: list[Crate], options: Options, tree: Tree
+) -> bool:
+    if not target.features or options.has(*_EVERY_FEATURE):
+        return True
+    given = " ".join(options.all("-F", "--features")).replace(",", " ").split()
+    if not all(map(is_known, (*given, *options.operands))):
+        return True
+    defaults = ["default"] * (not options.has("--no-default-features"))
+    lacking = set(target.features) - with_implied((*given, *defaults), crate, tree)
+    # Cargo joins the features that the crates of one build ask of each other.
+    manifests = (tree.read(child(each.folder, "Cargo.toml")) or "" for each in chosen)
+    asking = [x for text in manifests for x in text.split("\n") if x.startswith(crate.name)]
+    return all(any(f'"{name}"' in line for line in asking) for name in lacking)
+
+
+def _ignoring(options: Options, harness: Options) -> tuple[bool, ...]:
+    choice = options.last("--run-ignored")
+    if harness.has("--include-ignored") or choice == "all":
+        return (True, False)
+    return (harness.has("--ignored") or choice in ("only", "ignored-only"),)
+
+
+def _filter(wanted: _Wanted, targets: list[Target], tree: Tree) -> Selection:
     by_file = {target.file: target for target in targets}
-    picks = partial(_picks, tree, by_file, names, skips)
-    label = " ".join((*names, *(f"--skip {skip}" for skip in skips)))
+    words = [*wanted.names, *(f"--skip {skip}" for skip in wanted.skips)]
+    words += ["--ignored"] * (wanted.ignored == (True,))
     # Macros can write tests, so a name that is anywhere in the source may yet be one.
     possible = frozenset(
-        file for file, target in by_file.items() if _mentions(names, sources(tree, target), tree)
+        file
+        for file, target in by_file.items()
+        if wanted.names and _mentions(wanted.names, sources(tree, target), tree)
     )
-    part = Filtered(frozenset(by_file), label, picks)
+    label = " ".join(words) or "#[ignore]"
+    part = Filtered(frozenset(by_file), label, partial(_picks, tree, by_file, wanted))
     return Selection(filtered=(part,), possible=possible, reason="a macro may write the test")
 
 
-def _picks(
-    tree: Tree, targets: dict[str, Target], names: list[str], skips: list[str], file: str
-) -> list[bool]:
+def _picks(tree: Tree, targets: dict[str, Target], wanted: _Wanted, file: str) -> list[bool]:
     tests = [t for source in sources(tree, targets[file]) for t in tree.derive(_tests, source)]
-    return [(not names or _fits(names, test)) and not _fits(skips, test) for test in tests or [""]]
+    return [
+        (not wanted.names or _fits(wanted.names, name))
+        and not (wanted.skips and _fits(wanted.skips, name))
+        and is_ignored in wanted.ignored
+        for name, is_ignored in tests or [("", False)]
+    ]
 
 
 def _fits(filters: list[str], text: str) -> bool:
     return any(all(part in text for part in name.split("::")) for name in filters)
 
 
-def _tests(tree: Tree, file: str) -> list[str]:
-    """Each test function's name, after the names of the modules that may be around it."""
+def _tests(tree: Tree, file: str) -> list[tuple[str, bool]]:
+    """Each test's name, after the modules that may be around it, and whether it is ignored."""
     text = tree.read(file) or ""
+    parts = TEST_ATTRIBUTE.split(text)
     inside = re.split(r"(?:^|/)(?:src|tests)/", file, maxsplit=1)[-1].removesuffix(".rs")
-    modules = "::".join((inside, *re.findall(r"\bmod (\w+) *\{", text)))
-    functions = (re.search(r"\bfn (\w+)", rest) for rest in TEST_ATTRIBUTE.split(text)[1:])
-    return [f"{modules}::{found[1]}" for found in functions if found]
+    modules = "::".join((inside, *re.findall(r"mod (\w+) *\{", text))) if parts[1:] else ""
+    return [
+        (f"{modules}::{found[1]}", "#[ignore" in before.rpartition("}")[2] + rest[: found.start()])
+        for before, rest in pairwise(parts)
+        if (found := re.search(r"\bfn (\w+)", rest))
+    ]
 
 
 def _mentions(names: list[str], files: list[str], tree: Tree) -> bool:
-    return bool(names) and _fits(names, "\n".join(f + (tree.read(f) or "") for f in files))
+    return _fits(names, "\n".join(f + (tree.read(f) or "") for f in files))
 
 
 def _matches_none(names: list[str], chosen: list[Crate], tree: Tree) -> bool:
@@ -199,6 +247,6 @@ def _matches_none(names: list[str], chosen: list[Crate], tree: Tree) -> bool:
     return not _mentions(names, code, tree)
 
 
-KIND = Kind(
-    "cargo", find, select, r"""\bnextest\b|\bcargo\b[^\n]{0,40}?["'\s](?:test|llvm-cov)\b"""
-)
+KINDS = [
+    Kind("cargo", find, select, r"""\bnextest\b|\bcargo\b[^\n]{0,40}?["'\s](?:test|llvm-cov)\b""")
+]

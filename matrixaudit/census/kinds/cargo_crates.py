@@ -1,6 +1,7 @@
 """Cargo's manifests: crates, their targets, and the workspaces that hold them."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from matrixaudit.census.kinds.base import (
@@ -18,6 +19,7 @@ from matrixaudit.patterns import path_glob
 from matrixaudit.tree import Tree, join, parent
 
 TEST_ATTRIBUTE = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|\w+_test)\b")
+_GATED = re.compile(r'(?m)^#!\[cfg\(feature *= *"([\w-]+)"\)\]')
 _FIXTURE_CRATE = re.compile(r"(?:^|/)(?:tests?/.+|test[-_](?:apis|crates|projects))/")
 
 
@@ -26,6 +28,8 @@ class Target(NamedTuple):
     """`lib`, `bin` or `test`."""
     name: str
     file: str
+    features: tuple[str, ...] = ()
+    """Those without which it is not built, or is empty."""
 
 
 class Crate(NamedTuple):
@@ -64,6 +68,15 @@ def is_listed(folder: str, workspace: str, globs: list[str]) -> bool:
     return any(path_glob(path).matches(folder) if "*" in path else path == folder for path in paths)
 
 
+def with_implied(features: Iterable[str], crate: Crate, tree: Tree) -> set[str]:
+    """`features`, and those of the crate that they switch on."""
+    implied = table(tree.derive(read_toml, child(crate.folder, "Cargo.toml")), "features")
+    found = {name.removeprefix(crate.name + "/") for name in features}
+    while more := {name for each in found for name in strings(implied.get(each))} - found:
+        found |= more
+    return found
+
+
 def sources(tree: Tree, target: Target) -> list[str]:
     """The files that a target's modules are likely to be in."""
     folder = parent(target.file)
@@ -89,16 +102,21 @@ def _targets(tree: Tree, path: str, name: str) -> tuple[Target, ...]:
             for file in tree.under(start := child(folder, place)):
                 if stem := re.fullmatch(r"([^/]+)(?:/main)?\.rs", relative(file, start)):
                     found[file] = (section, stem[1])
+    required: dict[str, list[str]] = {}
     for section in ("lib", "bin", "test"):
         entries = manifest.get(section, [])
         for entry in map(table, entries if isinstance(entries, list) else [entries]):
             label = (section, str(entry.get("name", name)) if section != "lib" else name)
             usual = next((file for file, known in found.items() if known == label), "")
             file = (join(folder, str(entry["path"])) or "") if "path" in entry else usual
-            found[file] = label
+            found[file], required[file] = label, strings(entry.get("required-features"))
             if entry.get("test") is False:
                 del found[file]
-    targets = [Target(*label, file) for file, label in found.items() if tree.is_file(file)]
+    targets = [
+        Target(*label, file, (*required.get(file, ()), *_GATED.findall(tree.read(file) or "")))
+        for file, label in found.items()
+        if tree.is_file(file)
+    ]
     has_library = any(target.section == "lib" for target in targets)
     return tuple(target for target in targets if _has_tests(tree, target, has_library))
 

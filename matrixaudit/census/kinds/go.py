@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from matrixaudit.census.kinds.base import (
     Kind,
+    basename,
     by_folder,
     combine,
     folder_suites,
@@ -39,6 +40,7 @@ _VALUED = frozenset(f"-{name}" for name in _VALUED_NAMES.split())
 _GINKGO_VALUED = (_VALUED | {f"-{name}" for name in _GINKGO_NAMES.split()}) - {"-p", "-trace"}
 _GINKGO_CHORES = ("build", "bootstrap", "generate", "help", "labels", "outline", "version")
 _TEST = re.compile(r"\nfunc ((?:Test|Example|Fuzz)(?![a-z])\w*) *\(")
+_SHORT = re.compile(r"\n\tif testing\.Short\(\) \{\s*\w+\.Skip")
 _WITHOUT_LABELS = re.compile(r"![\w-]+(?: *&& *![\w-]+)*")
 _SELECTOR_TOKEN = re.compile(r"\\.|\[[^\]]*\]|.", re.DOTALL)
 
@@ -48,6 +50,8 @@ def find(tree: Tree) -> list[Suite]:
 
 
 def select(command: Command, tree: Tree, platform: Platform) -> Selection:
+    if command.program == "go" and command.args[:1] in (("run",), ("tool",)):
+        command = _behind_go_run(command)
     if command.program == "ginkgo":
         return _select_ginkgo(command, tree, platform)
     if command.program == "gotestsum":
@@ -100,6 +104,16 @@ def _patterns(args: Sequence[str], options: Options) -> list[str]:
         if flag.startswith("-") and is_known(word) and not re.search(r"^\.|/|\.go$", word)
     }
     return [word for word in options.operands if word not in values or word == "all"] or ["."]
+
+
+def _behind_go_run(command: Command) -> Command:
+    """`go run PACKAGE@VERSION` and `go tool NAME` may start a test runner."""
+    for index, word in enumerate(command.args[1:], 2):
+        if not word.startswith("-"):
+            name = basename(word.partition("@")[0])
+            is_runner = name in ("ginkgo", "gotestsum")
+            return command._replace(argv=(name, *command.args[index:])) if is_runner else command
+    return command
 
 
 def _behind_gotestsum(command: Command) -> Command:
@@ -180,14 +194,17 @@ def _filter(
     run, skip = options.last("-run") or "", options.last("-skip") or ""
     if not is_known(run + skip):
         return undecided(command, built.files())
-    if run in ("", ".", ".*") and not skip:
+    is_short = options.last("-short") in ("", "true")
+    if run in ("", ".", ".*") and not skip and not is_short:
         return built
     if run == "^$":
         return NOTHING
-    picks = partial(_picks, tree, _alternatives(run), _alternatives(skip) if skip else [])
+    picks = partial(_picks, tree, _alternatives(run), _alternatives(skip) if skip else [], is_short)
     label = " ".join(f"{flag} {text}" for flag, text in (("-run", run), ("-skip", skip)) if text)
+    label = f"{label} -short".strip() if is_short and not run else label
     accused = (
         built.whole
+        and run
         and not skip
         and not options.has("-bench", "-fuzz")
         and not is_match_nothing(run)
@@ -206,7 +223,7 @@ def _matches_none(run: str, folders: list[str], tree: Tree) -> bool:
     """Files that this build leaves out count too: the test may be meant for another system."""
     wanted = _alternatives(run)
     return not any(
-        tree.read(file) is None or any(_picks(tree, wanted, [], file))
+        tree.read(file) is None or any(_picks(tree, wanted, [], False, file))
         for folder in folders
         for file in tree.under(folder)
         if file.endswith("_test.go") and parent(file) == folder
@@ -231,25 +248,39 @@ def _alternatives(selector: str) -> list[tuple[Pattern, bool]]:
 
 
 def _picks(
-    tree: Tree, run: list[tuple[Pattern, bool]], skip: list[tuple[Pattern, bool]], file: str
+    tree: Tree,
+    run: list[tuple[Pattern, bool]],
+    skip: list[tuple[Pattern, bool]],
+    is_short: bool,
+    file: str,
 ) -> list[bool]:
     """Two verdicts for each test: whether it starts, and whether all its subtests run."""
     verdicts: list[bool] = []
-    for name in tree.derive(_test_names, file):
+    for name, is_long in tree.derive(_tests, file):
         chosen = [deep for pattern, deep in run if pattern.matches(name)]
         skipped = [deep for pattern, deep in skip if pattern.matches(name)]
+        skipped += [False] * (is_short and is_long)
         verdicts += (bool(chosen) and all(skipped), not all(chosen) and not skipped)
     return verdicts
 
 
-def _test_names(tree: Tree, file: str) -> list[str]:
-    return [name for name in _TEST.findall(tree.read(file) or "") if name != "TestMain"]
+def _tests(tree: Tree, file: str) -> list[tuple[str, bool]]:
+    """Each test's name, and whether `-short` makes it skip itself."""
+    _, *parts = _TEST.split(tree.read(file) or "")
+    tests = zip(parts[::2], parts[1::2], strict=True)
+    return [
+        (name, bool(_SHORT.search(body.partition("\n}")[0])))
+        for name, body in tests
+        if name != "TestMain"
+    ]
 
 
-KIND = Kind(
-    "go",
-    find,
-    select,
-    r"""\bgo["',\s]{1,8}test\b|"go",[^\n]{0,80}"test"|gotestsum|ginkgo""",
-    ("GOFLAGS", "GOOS", "GOARCH", "GOWORK", "CGO_ENABLED", "TEST_DIRECTORY"),
-)
+KINDS = [
+    Kind(
+        "go",
+        find,
+        select,
+        r"""\bgo["',\s]{1,8}test\b|"go",[^\n]{0,80}"test"|gotestsum|ginkgo""",
+        ("GOFLAGS", "GOOS", "GOARCH", "GOWORK", "CGO_ENABLED", "TEST_DIRECTORY"),
+    )
+]

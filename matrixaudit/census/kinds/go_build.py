@@ -36,9 +36,10 @@ def is_built(constraint: str, tags: Collection[str]) -> bool:
 
 def constraint_of(tree: Tree, file: str) -> str:
     """All that a file asks of the build, as one expression."""
-    suffix = _SUFFIX.search(basename(file))
+    suffix = _SUFFIX.search(name) if (name := basename(file)).count("_") > 1 else None
     terms = [term for term in suffix.groups() if term] if suffix else []
-    header = ("\n" + (tree.read(file) or "")).partition("\npackage ")[0]
+    text = tree.read(file) or ""
+    header = "" if text.startswith("package ") else text[: text.find("\npackage ") + 1]
     if "build" in header:
         modern = re.findall(r"(?m)^//go:build (.*)", header)
         terms += modern or (

@@ -11,6 +11,7 @@ from matrixaudit.census.kinds.base import (
     is_within,
     might_name,
     undecided,
+    without_comments,
 )
 from matrixaudit.census.suite import NOTHING, Platform, Selection, Suite
 from matrixaudit.shell.command import Command
@@ -22,6 +23,7 @@ _VALUED = ("-x", "--exclude-task", "-p", "--project-dir", "--tests", "-P", "-D",
 _OTHER_VALUED = ("--console", "--max-workers", "--warning-mode", "--init-script")
 _LIFECYCLE = ("check", "build", "buildNeeded", "buildDependents")
 _MAY_TEST = re.compile(r"(?i)test(?!Classes)|coverage|jacoco|kover|verif|^ci|^connected|^check\w")
+_COMPUTES_PROJECTS = re.compile(r"""\$|[eE]ach|\bfor\b|apply|\bid\b|include[ (]+[^\s"'(]""")
 _NEVER_TESTS = re.compile(r"(?i)^(?:compile|assemble|checkstyle|spotless|clean|process|pmd|lint)")
 
 
@@ -83,6 +85,7 @@ def _run_by(command: Command, task: str, folder: str, tree: Tree) -> Selection:
     root = _build_root(tree, folder)
     projects = tree.derive(_projects)
     members = [each for each in projects if tree.derive(_build_root, each) == root]
+    members = [each for each in members if each == root or _may_be_included(each, root, tree)]
     if not colon:
         chosen = [each for each in members if is_within(each, folder)]
     else:
@@ -108,9 +111,21 @@ def _run_by(command: Command, task: str, folder: str, tree: Tree) -> Selection:
     return undecided(command, others, reason if is_known(task) else "")._replace(whole=whole)
 
 
+def _may_be_included(project: str, root: str, tree: Tree) -> bool:
+    """False only if the settings list their projects in plain words, and this is not one."""
+    text = tree.derive(_settings, root)
+    is_plain = "include" in text and not _COMPUTES_PROJECTS.search(text)
+    return not is_plain or re.search(rf"\b{re.escape(basename(project))}\b", text) is not None
+
+
+def _settings(tree: Tree, root: str) -> str:
+    texts = (tree.read(child(root, f"settings.gradle{ending}")) for ending in ("", ".kts"))
+    return without_comments("".join(filter(None, texts)))
+
+
 def _build_root(tree: Tree, folder: str) -> str:
     settings = tree.nearest(folder, "settings.gradle", "settings.gradle.kts")
     return parent(settings) if settings else folder
 
 
-KIND = Kind("gradle", find, select, r"(?<![\w.])gradlew?(?![\w/-]|\.(?!bat))")
+KINDS = [Kind("gradle", find, select, r"(?<![\w.])gradlew?(?![\w/-]|\.(?!bat))")]

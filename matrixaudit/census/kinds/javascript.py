@@ -4,29 +4,30 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 from matrixaudit.census.kinds.base import (
     Kind,
-    basename,
-    child,
     combine,
     folder_suites,
-    is_within,
-    lineage,
+    is_match_nothing,
     might_name,
-    relative,
     some_of,
     undecided,
 )
-from matrixaudit.census.kinds.javascript_config import Settings, projects_in, read_settings
-from matrixaudit.census.kinds.javascript_files import config_in, files_by_runner
+from matrixaudit.census.kinds.javascript_files import files_by_runner
+from matrixaudit.census.kinds.javascript_runners import (
+    Run,
+    select_jest,
+    select_mocha,
+    select_node,
+    select_playwright,
+    select_vitest,
+)
 from matrixaudit.census.suite import NOTHING, Platform, Selection, Suite
-from matrixaudit.patterns import Pattern, path_glob
 from matrixaudit.shell.command import Command
 from matrixaudit.shell.options import Options, parse_options
-from matrixaudit.tree import Tree, join, parent
-from matrixaudit.unknown import could_be, is_known
+from matrixaudit.tree import Tree
+from matrixaudit.unknown import is_known
 
 _VALUED_NAMES = (
     "-c --config -t --testNamePattern -g --grep --grep-invert -f --fgrep --project --shard -r "
@@ -37,7 +38,9 @@ _VALUED_NAMES = (
     "--test-name-pattern --test-skip-pattern --test-concurrency --ui --slow --trace --browser"
 )
 _VALUED = frozenset(_VALUED_NAMES.split())
-_NAME_FILTERS = ("-t", "--testNamePattern", "-g", "--grep", "--grep-invert", "--fgrep")
+_LISTS = {"--testPathIgnorePatterns", "--selectProjects", "--ignoreProjects"}
+_TITLE_FILTERS = ("-t", "--testNamePattern", "-g", "--grep", "--fgrep", "--test-name-pattern")
+_PASSES_EMPTY = ("--passWithNoTests", "--pass-with-no-tests")
 _BY_CHANGE = (
     "--changed",
     "--onlyChanged",
@@ -47,185 +50,6 @@ _BY_CHANGE = (
 )
 _DRIVERS = ("nx", "turbo", "lerna", "rush", "moon", "ng", "bun", "deno", "vp", "craco")
 _JEST_WRAPPERS = ("react-scripts", "react-app-rewired", "rescripts")
-_JEST_STEMS = ("jest.config", "package")
-_VITEST_STEMS = ("vitest.config", "vite.config")
-_MOCHA_UNREAD = (".mocharc.yml", ".mocharc.yaml", ".mocharc.jsonc", "test/mocha.opts")
-_NODE_DEFAULT = re.compile(r"(?:^|/)(?:test/|test[.-][^/]*$)|[._-]test\.\w+$")
-
-
-class _Run(NamedTuple):
-    """A runner's command line, with the test files that are written for that runner."""
-
-    command: Command
-    options: Options
-    cwd: str
-    files: list[str]
-    tree: Tree
-
-    def config(self, folder: str, *stems: str) -> tuple[str | None, Settings]:
-        chosen = self.options.last("-c", "--config")
-        path = self.command.path(chosen) if chosen else config_in(folder, stems, self.tree)
-        if path and self.tree.is_folder(path):
-            path = config_in(path, stems, self.tree)
-        return path, self.tree.derive(read_settings, path) if path else {}
-
-    def below(self, folder: str) -> list[str]:
-        return [file for file in self.files if is_within(file, folder)]
-
-    def unsure(self, files: Sequence[str], config: str | None) -> Selection:
-        return undecided(self.command, files, f"{config or 'a preset'} chooses its tests in code")
-
-    def matching(self, files: Sequence[str], expressions: Sequence[str]) -> list[str]:
-        patterns = [Pattern(text, text) for text in expressions]
-        return [f for f in files if any(p.matches(self.command.absolute(f)) for p in patterns)]
-
-
-def _globbed(files: Sequence[str], globs: Sequence[str], folder: str) -> list[str]:
-    """The files that the globs match from `folder`, less those that a `!` glob does."""
-
-    def matches(file: str, glob: str) -> bool:
-        if glob.startswith("\0"):
-            return Pattern(glob[1:], glob[1:]).matches("/" + file)
-        pattern = path_glob(join(folder, glob.removeprefix("<rootDir>/")) or glob)
-        return any(map(pattern.matches, lineage(file)))
-
-    return [
-        file
-        for file in files
-        if any(matches(file, glob) for glob in globs if not glob.startswith("!"))
-        and not any(matches(file, glob[1:]) for glob in globs if glob.startswith("!"))
-    ]
-
-
-def _without(files: Sequence[str], dropped: Sequence[str]) -> list[str]:
-    return sorted(set(files).difference(dropped))
-
-
-def _is_code(settings: Settings, *keys: str) -> bool:
-    return any(key in settings and settings[key] is None for key in keys)
-
-
-def _folder(start: str, setting: list[str] | None) -> str:
-    return (join(start, setting[0].replace("<rootDir>", ".")) if setting else None) or start
-
-
-def _jest(run: _Run) -> Selection:
-    homes = (place for place in lineage(run.cwd) if config_in(place, _JEST_STEMS, run.tree))
-    home = next(homes, run.cwd)
-    path, settings = run.config(home, *_JEST_STEMS)
-    if path and basename(path) == "package.json":
-        settings = {
-            k.removeprefix("jest."): v for k, v in settings.items() if k.startswith("jest.")
-        }
-    root = _folder(parent(path) if path else home, settings.get("rootDir"))
-    root = _folder(run.cwd, run.options.all("--rootDir")) if run.options.has("--rootDir") else root
-    roots = [_folder(root, [entry]) for entry in settings.get("roots") or ["."]]
-    files = [file for folder in roots for file in run.below(folder)]
-    if wanted := [
-        *run.options.operands,
-        *run.options.all("--testPathPattern", "--testPathPatterns"),
-    ]:
-        named = _globbed(files, [word for word in wanted if "**" in word], run.cwd)
-        files = named + run.matching(files, [w.removeprefix("./") for w in wanted if "**" not in w])
-    keys = ("rootDir", "roots", "testMatch", "testRegex", "testPathIgnorePatterns")
-    if "projects" in settings or _is_code(settings, *keys):
-        return run.unsure(files, path)
-    if globs := settings.get("testMatch"):
-        files = _globbed(files, globs, root)
-    if expressions := settings.get("testRegex"):
-        files = run.matching(files, [text.lstrip("\0") for text in expressions])
-    ignored = run.options.all("--testPathIgnorePatterns") or settings.get(keys[-1]) or []
-    place = re.escape(run.command.absolute(root))
-    dropped = run.matching(
-        files, [text.lstrip("\0").replace("<rootDir>", place) for text in ignored]
-    )
-    return Selection(frozenset(_without(files, dropped)))
-
-
-def _vitest(run: _Run) -> Selection:
-    words = list(run.options.operands)
-    if words[:1] in (["bench"], ["list"], ["init"], ["typecheck"]):
-        return NOTHING
-    words = words[1:] if words[:1] in (["run"], ["watch"], ["dev"], ["related"]) else words
-    root = _folder(run.cwd, run.options.all("-r", "--root"))
-    path, settings = run.config(root, *_VITEST_STEMS)
-    root = _folder(root, settings.get("test.root") or settings.get("root"))
-    root = _folder(root, run.options.all("--dir") or settings.get("test.dir"))
-    parts = [run.command.path(word) if word[:1] in "./" else word for word in words]
-    files = [f for f in run.files if not words or any(p and p.lower() in f.lower() for p in parts)]
-    files = _without(files, _globbed(files, run.options.all("--exclude"), root))
-    if projects := settings.get("test.projects") or settings.get("test.workspace"):
-        folders = [parent(glob) if ".config." in glob else glob for glob in projects]
-        files = _globbed(files, folders, root)
-        return (
-            run.unsure(files, path) if run.options.has("--project") else Selection(frozenset(files))
-        )
-    inside = [file for file in files if is_within(file, root)]
-    keys = ("test.projects", "test.workspace", "test.include", "test.exclude", "test.root", "root")
-    if _is_code(settings, *keys) or config_in(root, ("vitest.workspace",), run.tree):
-        return run.unsure(inside, path)
-    files = _globbed(files, globs, root) if (globs := settings.get("test.include")) else inside
-    dropped = _globbed(files, settings.get("test.exclude") or [], root)
-    return Selection(frozenset(_without(files, dropped)))
-
-
-def _playwright(run: _Run) -> Selection:
-    if run.options.operands[:1] != ("test",):
-        return NOTHING
-    path, settings = run.config(run.cwd, "playwright.config")
-    projects = projects_in(settings)
-    wanted = run.options.all("--project")
-    named = [
-        each for each in projects if any(could_be(w, (each.get("name") or [""])[0]) for w in wanted)
-    ]
-    return combine(
-        *(_playwright_project(run, path, each) for each in named or projects or [settings])
-    )
-
-
-def _playwright_project(run: _Run, path: str | None, settings: Settings) -> Selection:
-    files = run.below(_folder(parent(path) if path else run.cwd, settings.get("testDir")))
-    if words := [re.sub(r"^\./|:\d+$|(?<!\.)\*+", "", word) for word in run.options.operands[1:]]:
-        files = run.matching(files, words)
-    if _is_code(settings, "testDir", "testMatch", "testIgnore"):
-        return run.unsure(files, path)
-
-    def at_any_depth(key: str) -> list[str]:
-        return [g if g.startswith("\0") else f"**/{g}" for g in settings.get(key) or ()]
-
-    if globs := at_any_depth("testMatch"):
-        files = _globbed(files, globs, ".")
-    return Selection(frozenset(_without(files, _globbed(files, at_any_depth("testIgnore"), "."))))
-
-
-def _mocha(run: _Run) -> Selection:
-    path, settings = run.config(run.cwd, ".mocharc")
-    specs = [*run.options.operands, *run.options.all("--spec"), *(settings.get("spec") or ())]
-    deep = run.options.has("--recursive") or "recursive" in settings
-    files = []
-    for spec in specs or ["test"]:
-        place = run.command.path(spec) or spec
-        found = _globbed(run.files, [place], ".")
-        files += [f for f in found if deep or not run.tree.is_folder(place) or parent(f) == place]
-    files = _without(files, _globbed(files, run.options.all("--ignore", "--exclude"), run.cwd))
-    elsewhere = any(run.tree.is_file(child(run.cwd, name)) for name in _MOCHA_UNREAD)
-    in_package = "mocha.spec" in run.tree.derive(read_settings, child(run.cwd, "package.json"))
-    unread = elsewhere or in_package or _is_code(settings, "spec") or not files
-    others = run.unsure(run.below(run.cwd) if unread else [], path or "Mocha's configuration")
-    if not files and run.options.operands:
-        others = others._replace(reason="it runs tests that are built first")
-    return combine(Selection(frozenset(files)), others)
-
-
-def _node(run: _Run) -> Selection:
-    if not run.options.operands:
-        found = (f for f in run.below(run.cwd) if _NODE_DEFAULT.search(relative(f, run.cwd)))
-        return Selection(frozenset(found))
-    places = [run.command.path(word) or word for word in run.options.operands]
-    files = run.files if "." in places else _globbed(run.files, places, ".")
-    if not files:
-        return undecided(run.command, run.below(run.cwd), "it runs tests that are built first")
-    return Selection(frozenset(files))
 
 
 def _arguments(runner: str, command: Command) -> Sequence[str] | None:
@@ -243,10 +67,15 @@ def _parse(args: list[str], files: list[str]) -> Options:
     strange = {
         flag
         for flag, word in pairwise(args)
+        if flag not in _PASSES_EMPTY or word in ("true", "false")
         if flag.startswith("--") and re.fullmatch(r"\w[\w%.,:-]*", word) and word != "run"
         if word in ("true", "false") or word.isdigit() or not any(word in file for file in files)
     }
-    return parse_options(args, _VALUED | strange)
+    spread: list[str] = []
+    for word in args:  # Jest's lists take every word up to the next option.
+        is_item = not word.startswith("-") and spread[-2:-1] and spread[-2] in _LISTS
+        spread += (spread[-2], word) if is_item else (word,)
+    return parse_options(spread, _VALUED | _LISTS | strange)
 
 
 def _find(runner: str, tree: Tree) -> list[Suite]:
@@ -254,7 +83,7 @@ def _find(runner: str, tree: Tree) -> list[Suite]:
 
 
 def _select(
-    runner: str, choose: Callable[[_Run], Selection], command: Command, tree: Tree, _: Platform
+    runner: str, choose: Callable[[Run], Selection], command: Command, tree: Tree, _: Platform
 ) -> Selection:
     args = _arguments(runner, command)
     if args is None:
@@ -267,12 +96,43 @@ def _select(
     steering = (*options.operands, *options.all("-c", "--config", "--root", "--dir", "--exclude"))
     if cwd is None or not all(map(is_known, steering)):
         return undecided(command, might_name(command, ".", files))
-    selection = choose(_Run(command, options, cwd, files, tree))
+    selection = choose(Run(command, options, cwd, files, tree))
     if options.has(*_BY_CHANGE):
         return undecided(command, selection.files(), "it runs only the tests that a change affects")
-    if label := options.last(*_NAME_FILTERS, "--test-name-pattern", "--test-skip-pattern"):
+    words = [word for word in options.operands if word not in ("run", "test")]
+    if (
+        words
+        and files
+        and options.has(*_PASSES_EMPTY)
+        and not any(_is_in_tree(w, tree) for w in words)
+    ):
+        return selection._replace(empty_selector=" ".join(words))
+    title = options.last(*_TITLE_FILTERS) if runner != "playwright" else None  # which fails
+    if title and not options.has("--invert", "-i") and _titles_lack(title, selection, tree):
+        return Selection(empty_selector=title)
+    if label := options.last(*_TITLE_FILTERS, "--grep-invert", "--test-skip-pattern"):
         return combine(some_of(selection.whole, label), selection._replace(whole=frozenset()))
     return selection
+
+
+def _titles_lack(title: str, selection: Selection, tree: Tree) -> bool:
+    """Whether a word of a plain filter is in none of the files, which make up no titles."""
+    if (
+        not re.fullmatch(r"[\w @-]+", title, re.ASCII)
+        or is_match_nothing(title)
+        or selection.possible
+    ):
+        return False
+    text = "\n".join(tree.read(file) or "" for file in selection.whole).lower()
+    is_computed = re.search(r"""\.each\b|\b(?:describe|it|test)\(\s*(?:[^"'\s]|.*\+)""", text)
+    return bool(text) and not is_computed and any(w not in text for w in title.lower().split())
+
+
+def _is_in_tree(word: str, tree: Tree) -> bool:
+    """Whether a filter of paths may match a file. What is built first is not in the tree."""
+    part = word.lower().strip("./")
+    is_plain = re.fullmatch(r"[\w./-]+", word) and not re.search(r"dist|build|lib|out", word)
+    return not is_plain or any(part in file.lower() for file in tree.files)
 
 
 def _select_indirectly(runner: str, command: Command, tree: Tree) -> Selection:
@@ -300,10 +160,10 @@ _PACKAGE_SCRIPT = r"""|\b(?:npm|pnpm|yarn)\b[^\n]{0,40}?["'\s]test\b"""
 KINDS = tuple(
     Kind(runner, partial(_find, runner), partial(_select, runner, choose), named + _PACKAGE_SCRIPT)
     for runner, choose, named in (
-        ("jest", _jest, r"\bjest\b"),
-        ("vitest", _vitest, r"\bvitest\b"),
-        ("playwright", _playwright, r"\bplaywright\b"),
-        ("mocha", _mocha, r"\bmocha\b"),
-        ("node", _node, r"\bnode:test\b|\bnode\b[^\n]{0,80}--test\b"),
+        ("jest", select_jest, r"\bjest\b"),
+        ("vitest", select_vitest, r"\bvitest\b"),
+        ("playwright", select_playwright, r"\bplaywright\b"),
+        ("mocha", select_mocha, r"\bmocha\b"),
+        ("node", select_node, r"\bnode:test\b|\bnode\b[^\n]{0,80}--test\b"),
     )
 )

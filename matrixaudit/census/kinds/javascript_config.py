@@ -12,6 +12,7 @@ _TOKEN = re.compile(
     r"|/(?:\\.|[^/\\\n ])++/[a-z]*|(?:\.\.\.)?[\w$.]+|\S"
 )
 _DEFAULTS = re.compile(r"\.\.\.(?:configDefaults|default)")
+_OTHERS = "..."
 _MAX_DEPTH = 50
 _MAX_ITEMS = 1000
 
@@ -21,6 +22,8 @@ def read_settings(tree: Tree, path: str) -> Settings:
     settings: Settings = {}
     around: list[str] = []
     for index, token in enumerate(tokens):
+        if around[-1:] == ["projects"] and token not in "{,]" and len(around) < _MAX_DEPTH:
+            settings[".".join(filter(None, (*around, _OTHERS)))] = None
         if token in ("{", "[", "("):
             keyed = index > 1 and tokens[index - 1] == ":"
             unnamed = str(index) if around[-1:] == ["projects"] else ""  # Keeps projects apart.
@@ -34,13 +37,18 @@ def read_settings(tree: Tree, path: str) -> Settings:
     return settings
 
 
-def projects_in(settings: Settings) -> list[Settings]:
-    """The settings of each entry of `projects`, laid over the common ones."""
+def projects_in(settings: Settings, name: str = "projects") -> list[Settings]:
+    """The settings of each entry of the list `name`, laid over the common ones.
+
+    The list stays among them, as code, unless every entry is written out.
+    """
     projects: dict[str, Settings] = {}
     for key, value in settings.items():
-        if found := re.fullmatch(r"projects\.(\d+)\.(.*)", key):
+        if found := re.fullmatch(rf"{name}\.(\d+)\.(.*)", key):
             projects.setdefault(found[1], {})[found[2]] = value
-    return [settings | own for own in projects.values()]
+    is_mixed = f"{name}.{_OTHERS}" in settings
+    common = {key: value for key, value in settings.items() if is_mixed or key != name}
+    return [common | own for own in projects.values()]
 
 
 def _literal(tokens: list[str], start: int) -> list[str] | None:

@@ -4,7 +4,15 @@ import re
 from typing import NamedTuple
 
 from matrixaudit.census.kinds import jvm
-from matrixaudit.census.kinds.base import Kind, child, combine, lineage, might_name, undecided
+from matrixaudit.census.kinds.base import (
+    Kind,
+    child,
+    combine,
+    is_match_nothing,
+    lineage,
+    might_name,
+    undecided,
+)
 from matrixaudit.census.suite import NOTHING, Platform, Selection, Suite
 from matrixaudit.shell.command import Command
 from matrixaudit.shell.options import Options, parse_options
@@ -13,6 +21,8 @@ from matrixaudit.unknown import is_known
 
 _VALUED = ("-f", "--file", "-pl", "--projects", "-P", "--activate-profiles", "-D", "--define")
 _OTHER_VALUED = ("-s", "--settings", "-T", "--threads", "-rf", "-l", "-t", "-gs", "--color")
+_SKIPS = {"skipTests", "maven.test.skip"}
+_FAILS_IF_EMPTY = ("surefire.failIfNoSpecifiedTests", "failIfNoTests")
 _INTEGRATION = {"integration-test", "verify", "install", "deploy", "failsafe:integration-test"}
 _UNIT = {"test", "package", "surefire:test", *_INTEGRATION} - {"failsafe:integration-test"}
 
@@ -22,6 +32,7 @@ class _Pom(NamedTuple):
     modules: tuple[tuple[str, str, str], ...] = ()
     """Each module's folder, its profile if any, and whether that is `on`, `off` or `maybe` on."""
     dependencies: frozenset[str] = frozenset()
+    skips_tests: bool = False
 
 
 def find(tree: Tree) -> list[Suite]:
@@ -33,7 +44,7 @@ def select(command: Command, tree: Tree, _platform: Platform) -> Selection:
         return NOTHING
     options = _parse(command, tree)
     properties = dict(text.partition("=")[::2] for text in options.all("-D", "--define"))
-    skips = [properties.get(name, "false") for name in ("skipTests", "maven.test.skip")]
+    skips = [properties.get(name, "false") for name in _SKIPS]
     goals = set(options.operands)
     vague = not all(map(is_known, goals))
     if {"", "true"} & set(skips) or not (vague or goals & (_UNIT | _INTEGRATION)):
@@ -46,7 +57,10 @@ def select(command: Command, tree: Tree, _platform: Platform) -> Selection:
         every = (file for files in modules.values() for file in files)
         return undecided(command, might_name(command, start, every))
     reactor = _reactor(root, _listed(options, "-P", "--activate-profiles"), tree)
+    reactor = {root: True} if options.has("-N", "--non-recursive") else reactor
     chosen = _chosen(root, reactor, projects, options.has("-am", "--also-make"), tree)
+    if not _SKIPS & properties.keys() and not options.has("-P", "--activate-profiles"):
+        chosen = {folder for folder in chosen if not tree.derive(_read_pom, folder).skips_tests}
     files = {file: reactor[folder] for folder in chosen for file in modules.get(folder, ())}
     certain = [file for file, sure in files.items() if sure]
     unsure = undecided(command, files.keys() - certain, "a profile may or may not be active")
@@ -83,7 +97,13 @@ def _classes(
     if names := ",".join(filter(None, (properties.get("test"), properties.get("it.test")))):
         if not is_known(names):
             return undecided(command, files)
-        return jvm.by_name(files, names.split(","), f"-Dtest={names}")
+        chosen = jvm.by_name(files, names.split(","), f"-Dtest={names}")
+        passes = any(properties.get(name) == "false" for name in _FAILS_IF_EMPTY)
+        stems = (re.split(r"[#*$]", name)[0].rpartition(".")[2] for name in names.split(","))
+        exists = any(stem in file for stem in stems for file in tree.files)
+        if files and passes and not (chosen.files() or exists or is_match_nothing(names)):
+            return Selection(empty_selector=f"-Dtest={names}")
+        return chosen
     if goals & _INTEGRATION and properties.get("skipITs", "false") == "false":
         return Selection(frozenset(files))
     later = {file for file in files if jvm.class_name(file).endswith(("IT", "ITCase"))}
@@ -156,7 +176,10 @@ def _read_pom(tree: Tree, folder: str) -> _Pom:
     )
     needed = project.iterfind(".//{*}dependency/{*}artifactId")
     names = frozenset(element.text or "" for element in needed)
-    return _Pom(project.findtext("{*}artifactId", ""), modules, names)
+    skips = [project.findtext(f"{{*}}properties/{{*}}{name}") for name in _SKIPS]
+    # A profile that switches itself on may set the property back.
+    is_skipped = "true" in skips and all(state == "off" for _, _, state in holders[1:])
+    return _Pom(project.findtext("{*}artifactId", ""), modules, names, is_skipped)
 
 
-KIND = Kind("maven", find, select, r"\bmvn[wd]?\b", ("MAVEN_ARGS",))
+KINDS = [Kind("maven", find, select, r"\bmvn[wd]?\b", ("MAVEN_ARGS",))]

@@ -41,7 +41,9 @@ _VALUED_NAMES = (
     "--html --doctest-glob --benchmark-json"
 )
 _VALUED = frozenset(_VALUED_NAMES.split())
-_RUNS_NOTHING = ("--collect-only", "--co", "--version", "-V", "--help", "-h", "--fixtures")
+_RUNS_NOTHING = (
+    "--collect-only --co --version -V --help -h --fixtures --markers --setup-plan --setup-only"
+).split()
 _SWITCHES = ("--", "--pyargs", "--verbose", "--quiet", "--exitfirst", "--doctest-modules")
 _OTHER_RUNNERS = ("nose2", "nosetests", "trial", "stestr", "green", "ward")
 _INHERITS_TESTS = re.compile(r"\bclass \w*Test|\bclass \w+\([^)\n]*Test|import \*")
@@ -64,7 +66,9 @@ def select(command: Command, tree: Tree, _platform: Platform) -> Selection:
         files = might_name(command, ".", tree.derive(_test_files))
         return undecided(command, files, "its test runner is not one that we model")
     if script.endswith(".py") and script in tree.derive(_test_files):
-        return Selection(frozenset([script]))
+        if "main" in (tree.read(script) or ""):
+            return Selection(frozenset([script]))
+        return undecided(command, [script], f"{script} may define its tests and not run them")
     return NOTHING
 
 
@@ -194,12 +198,14 @@ def _select_target(
     markers, keywords = options.last("-m") or "", options.last("-k") or ""
     if not is_known(markers + keywords + node):
         return undecided(command, files)
-    if not (markers or keywords or node):
+    dropped = [word for word in options.all("--deselect") if "::" in word]
+    if not (markers or keywords or node or dropped):
         return Selection(files)
     nodes = (node.partition("[")[0],) if node else ()
-    parts = (("-m ", markers), ("-k ", keywords), ("::", node))
+    parts = (("-m ", markers), ("-k ", keywords), ("::", node), ("--deselect ", " ".join(dropped)))
     label = " ".join(flag + text for flag, text in parts if text)
-    chooser = partial(picks, tree, markers, keywords, nodes)
+    deselected = tuple(filter(None, (join(config.folder, word) for word in dropped)))
+    chooser = partial(picks, tree, markers, keywords, nodes, deselected=deselected)
     return Selection(filtered=(Filtered(files, label, chooser),))
 
 
@@ -277,4 +283,4 @@ def _select_dotted(command: Command, name: str, tree: Tree) -> Selection:
 
 # Not a plug-in, a cache or a configuration file: `pytest-cov`, `.tox`, `tox.ini`.
 _RUNNER = r"(?<![\w.])(?:py\.?test|unittest|nosetests|tox|nox)(?![\w-]|\.(?:ini|toml|mock))"
-KIND = Kind("pytest", find, select, _RUNNER, ("PYTEST_ADDOPTS",))
+KINDS = [Kind("pytest", find, select, _RUNNER, ("PYTEST_ADDOPTS",))]

@@ -24,10 +24,18 @@ class Case(NamedTuple):
     """Text in which the ids of its parameters are to be found."""
 
 
-def picks(tree: Tree, markers: str, keywords: str, nodes: tuple[str, ...], file: str) -> list[bool]:
+def picks(
+    tree: Tree,
+    markers: str,
+    keywords: str,
+    nodes: tuple[str, ...],
+    file: str,
+    deselected: tuple[str, ...] = (),
+) -> list[bool]:
     """Whether each case in `file` passes `-m`, `-k` and the node ids, of which any may be empty."""
     return [
         (not nodes or any(f"{case.node}::".startswith(f"{node}::") for node in nodes))
+        and not f"{file}::{case.node}".startswith(deselected)
         and _has_marks(case, markers)
         and _has_keywords(case, keywords, file)
         for case in tree.derive(_cases, file)

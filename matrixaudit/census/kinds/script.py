@@ -1,4 +1,4 @@
-"""Test scripts in shell."""
+"""Test scripts, most of them in shell."""
 
 import re
 from functools import lru_cache
@@ -46,6 +46,12 @@ _FUNCTION = re.compile(
     r"(?m)^(?:function +[\w:-]+|[\w:-]+ *\(\))(?:.*\}$|.*(?:\n(?!\}|\w).*)*\n\})"
 )
 _INERT = re.compile(r"\s*(?:$|set |export |readonly |declare |source |\. |\w+=\S*$|\w+=[\"'(])")
+_TOOL_FOLDERS = ("ci/", "hack/", "tools/", "test/", "tests/")
+_PROGRAM = re.compile(
+    r"(?:^|/)(?:scripts?|ci|hack|tools|tests?)/(?:acceptance|e2e|smoke|integration)[\w-]*"
+    r"(?:\.(?:py|[cm]?js|ts|rb|pl))?$"
+)
+_NOT_ON_ITS_OWN = rf"{_RUNNER.pattern}|def test|node:test|playwright|\b(?:describe|it)\("
 _MAX_WRAPPER_LINES = 15
 _SURELY_NO_WRAPPER_LINES = 150
 
@@ -106,7 +112,8 @@ def _select_bats(command: Command, tree: Tree) -> Selection:
 
 def _scripts(tree: Tree, _: str) -> list[str]:
     folders = by_folder(file for file in tree.files if file.endswith(_EXTENSIONS))
-    found: list[str] = []
+    named = (file for file in tree.files if "script" in file or file.startswith(_TOOL_FOLDERS))
+    found = [file for file in named if _PROGRAM.search(file) and _is_other_suite(file, tree)]
     for files in folders.values():
         candidates = [file for file in files if _is_suite(file, tree)]
         if candidates:
@@ -146,6 +153,18 @@ def _is_suite(file: str, tree: Tree) -> bool:
     return _tests_for_itself(without_comments(text), named=named, whole_system=whole_system)
 
 
+def _is_other_suite(file: str, tree: Tree) -> bool:
+    """A program that is not named `.sh`, and is neither a runner's test file nor its wrapper."""
+    code = "" if is_aside(file) or _OTHER_CI.search(file) else tree.read(file) or ""
+    words = re.findall(r"[a-z][a-z0-9]*", basename(file).partition(".")[0])
+    is_chore = any(map(_CHORE.fullmatch, words))
+    return (
+        code.startswith("#!")
+        and not is_chore
+        and not re.search(_NOT_ON_ITS_OWN, without_comments(code))
+    )
+
+
 def _has_suite_name(words: list[str]) -> bool:
     if _SUPPORT.fullmatch(words[-1]) and words[-1] not in ("config", "data"):
         return False
@@ -170,4 +189,4 @@ def _tests_for_itself(code: str, *, named: bool, whole_system: bool) -> bool:
     return checks or ((named or whole_system) and not _HANDS_OVER.search(commands))
 
 
-KIND = Kind("script", find, select)
+KINDS = [Kind("script", find, select)]
