@@ -54,11 +54,12 @@ _FILE_VARIABLES = {
     "GITHUB_PATH": "/dev/runner/path",
     "GITHUB_STEP_SUMMARY": "/dev/runner/summary",
 }
-_is_from_runner = lru_cache(4096)(re.compile(r"(?:GITHUB|RUNNER)_\w+|CI").fullmatch)
+_FROM_RUNNER = re.compile(r"(?:GITHUB|RUNNER)_\w+|CI")
 _FROM_MACHINE = re.compile(
     r"[$!_-]|BASH\w*|FUNCNAME|LINENO|RANDOM|OLDPWD|E?UID|PPID|HOME|PATH|USER\w*|SHELL|LANG|OS"
     r"|HOSTNAME|\w+TYPE|OPT(?:ARG|IND)|\w+_(?:HOME|ROOT|DIRECTORY)|CONDA|Image\w+|\w*APPDATA|TE?MP"
 )
+_is_from_runner = lru_cache(4096)(_FROM_RUNNER.fullmatch)
 _is_from_machine = lru_cache(4096)(_FROM_MACHINE.fullmatch)
 _UNDECIDED = (Origin.SETTING, Origin.FILE, Origin.CLOCK)
 
@@ -107,7 +108,8 @@ class Context:
         self.associative: set[str] = set()
         self.running: list[Cost] = []
         """The cost of each background job that has not been waited for."""
-        self.substitutions = 0
+        self.substitutions = self.reads = 0
+        """Counters like those of the log. Each process counts its own reads."""
         self.included: set[Log] = set()
         """The logs of the scripts that have been run."""
         self.idle_scripts: set[str] = set()

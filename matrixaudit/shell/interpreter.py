@@ -84,11 +84,11 @@ class Shell(Context):
 
     def process(self, body: Statement, child: State, parent: State) -> None:
         """Run `body` as a process of its own. Only its files, time and status come back."""
-        outer = self.exits, self.locals, self.sink
+        outer = self.exits, self.locals, self.sink, self.reads
         self.exits = exits = Exits([], [[]], [])
         self.locals = [{}] if self.locals else []
         end = self.run(body, child)
-        self.exits, self.locals, self.sink = outer
+        self.exits, self.locals, self.sink, self.reads = outer
         if exits.exited or exits.returned[0]:
             ends = [each for each in (end, *exits.exited, *exits.returned[0]) if each]
             end = self._joined(ends, strict=not self.testing and "errexit" in parent.options)
@@ -259,6 +259,7 @@ class Shell(Context):
         )
 
     def _function(self, function: nodes.Function, state: State) -> State:
+        self.spend(len(state.functions) // 200)
         state.functions = {**state.functions, function.name: Definition(function.body, self.source)}
         state.status = 0
         return state

@@ -101,6 +101,7 @@ def _next_eventful(shell: "Shell", block: Block, start: int, state: State) -> in
     functions, written = state.functions, footprints(block)
     for index in range(start, len(written)):
         if isinstance(statement := block.statements[index], Function):
+            shell.spend(len(functions) // 200)
             functions = {**functions, statement.name: Definition(statement.body, shell.source)}
         elif not shell.inlined(written[index], functions).commands <= _UNEVENTFUL:
             return index
@@ -126,6 +127,7 @@ def _can_wait(shell: "Shell", footprint: Footprint, state: State) -> bool:
 
 def _put_off(shell: "Shell", statement: Statement, footprint: Footprint, state: State) -> None:
     if names := footprint.assigns:
+        shell.spend(1 + (len(names) + len(state.variables)) // 200)  # for the memory that it keeps
         resume = partial(_resume, shell.fork(), shell.log.spent, statement, state.copy(), names)
         values = Deferred(resume, map(state.variables.get, names))
         for name in names:

@@ -24,7 +24,7 @@ class Log:
         self.spent = 0
         self.spent_late = 0
         """The part that went on statements which had been put off."""
-        self.guesses = self.programs = self.sleeps = self.reads = 0
+        self.guesses = self.programs = self.sleeps = 0
         """Counters, by whose change a caller tells what happened inside a statement."""
         self.unseen_ends = 0
         """Counts what may end a loop at a time that is not known: a process or a counter."""
@@ -47,7 +47,6 @@ class Log:
         self.may_export |= inner.may_export
         self.is_detector |= inner.is_detector
         self.patience += inner.patience
-        self.reads += inner.reads
         self.guesses += inner.guesses
         self.programs += inner.programs
         self.sleeps += inner.sleeps

@@ -184,10 +184,10 @@ def _while_round(walk: _Loop, loop: While, state: State) -> tuple[State | None, 
     shell = walk.shell
     before = state.copy()
     guesses, compared = shell.log.guesses + shell.log.sleeps, len(shell.log.comparisons)
-    shell.line, reads = loop.line, shell.log.reads
+    shell.line, reads = loop.line, shell.reads
     with _noting_readings(shell) as read:
         after, failed = shell.branch(loop.condition, state)
-        walk.reads_input |= shell.log.reads > reads
+        walk.reads_input |= shell.reads > reads
         if failed:
             walk.left.append(failed.ending(walk.status))
         after = after and walk.body(loop.body, after)

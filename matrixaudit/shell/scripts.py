@@ -110,7 +110,7 @@ def _summarise(caller: "Shell", setting: _Setting, state: State, host: "Asking")
     shell.open_environment, shell.is_last = setting.open_environment, setting.is_last
     end = State()
     state.cost, end.options = FREE, setting.caller_options
-    shell.touch_tree()
+    shell.touch_tree()  # as any script does, which spares looking at its commands for that
     try:
         shell.run_text(script.text, state, end)
     except (ExhaustedError, RecursionError, PatternError):

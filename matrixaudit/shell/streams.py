@@ -61,7 +61,7 @@ def _formatted(template: str, values: list[str]) -> str:
 
 def read(shell: "Shell", args: list[str], state: State) -> State:
     options = parse_options(args, ("-a", "-d", "-n", "-N", "-p", "-t", "-u"))
-    shell.log.reads += 1
+    shell.reads += 1
     array = options.last("-a")
     names = [array] if array else list(options.operands) or ["REPLY"]
     line, ending, rest = state.stdin.partition(_delimiter(options))

@@ -34,6 +34,8 @@ FILES = {
         pytest.param("{ " * 5000 + ":" + "; }" * 5000, id="deep groups"),
         pytest.param("true && " * 20_000 + "true", id="long chain"),
         pytest.param("x=1\n" * 300_000, id="huge script"),
+        pytest.param("".join(f"v{n}=$(pwd)\n" for n in range(9000)), id="many values put off"),
+        pytest.param("".join(f"f{n}() {{ :; }}\n" for n in range(9000)), id="many functions"),
         "".join(f"for {v} in a b c d e; do " for v in "abcdefghijkl")
         + "x $l $k $j $i $h $g $f"
         + "; done" * 12,

@@ -38,6 +38,7 @@ from tests.support.shell import effects_of
         ("list | while read -r x; do n=$((n + 1)); timeout 9 a || exit; done", 9),
         ("n=0; for x in $(list); do n=$((n + 1)); timeout 9 a || exit; done", 9),
         ("list | while read -r x; do while ((SECONDS < 60)); do sleep 1; done; done", 61),
+        ("n=0; until a | read -r x; do ((++n < 30)) || exit 1; sleep 2; done", 58),
         ("pytest --timeout 100; pytest --timeout 100 -m slow", 0),
         ("curl -m 20 --retry 2 --retry-delay 4 x", 68),
         ('retry() { for _ in 1 2; do "$@" && return; done; }; retry go test -timeout 2m .', 240),
