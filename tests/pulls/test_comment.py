@@ -107,6 +107,24 @@ def test_checks_added_renamed_and_lost(project, old, new, lines):
     assert all(line.startswith(f"- {start}") for line, start in zip(shown, lines, strict=True))
 
 
+def test_a_called_workflow_that_cannot_be_read_loses_no_check(project, github):
+    callee = UNFILTERED.replace("pull_request", "workflow_call")
+    github.add_file("acme/shared", ".github/workflows/a.yml", "v1", callee)
+    caller = "on: pull_request\njobs:\n  call:\n    uses: acme/shared/.github/workflows/a.yml@v1\n"
+    project.start(FILES | {CI: caller}, ["call / lint"])
+    project.propose({CI: caller.replace("v1", "v2")})
+    body = said(project)
+    assert "**Unknown:** `call / lint`" in body
+    assert "Lost" not in body
+
+
+def test_an_unreadable_name_that_stays_hides_no_change(project):
+    odd = job("odd", "    name: ${{ vars.NAME }}\n")
+    project.start(FILES | {CI: WORKFLOW + odd})
+    project.propose({CI: WORKFLOW.replace("[a, b]", "[b, c]") + odd})
+    assert "- Lost: `test (a)` (required)\n- Added: `test (c)`" in said(project)
+
+
 def test_a_changed_suite_that_does_not_run_is_news_unless_it_is_skipped_on_purpose(project):
     slow = "tests/slow/test_slow.py"
     project.start(FILES | {slow: "def test_slow(): pass\n"})

@@ -1,11 +1,11 @@
 """The checks that a change adds to pull requests, renames or takes away."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from matrixaudit.rules import Analysis
 from matrixaudit.simulation import Visit
-from matrixaudit.unknown import display
+from matrixaudit.unknown import display, is_known
 
 
 class CheckChanges(NamedTuple):
@@ -16,9 +16,9 @@ class CheckChanges(NamedTuple):
 
 def check_changes(base: Analysis, head: Analysis) -> CheckChanges:
     before, after = _checks(base), _checks(head)
-    added = {name: marks for name, marks in after.items() if name not in before}
+    added = {name: after[name] for name in _absent(after, base)}
     renamed, lost = [], []
-    for name in (name for name in before if name not in after):
+    for name in _absent(before, head):
         heirs = (new for mark in before[name] for new, marks in added.items() if mark in marks)
         if (heir := next(heirs, None)) is None:
             lost.append(name)
@@ -28,12 +28,26 @@ def check_changes(base: Analysis, head: Analysis) -> CheckChanges:
     return CheckChanges(list(added), renamed, lost)
 
 
+def _absent(names: Collection[str], other: Analysis) -> Iterator[str]:
+    """Those that `other` surely lacks: a name that only it has, and cannot read, may hide some."""
+    theirs = {visit.name for visit in _counting(other)}
+    shown = {display(name.text) for name in theirs}
+    unread = [
+        name for name in theirs if not is_known(name.text) and display(name.text) not in names
+    ]
+    return (n for n in names if n not in shown and not any(each.could_be(n) for each in unread))
+
+
+def _counting(analysis: Analysis) -> Iterator[Visit]:
+    visits = analysis.survey.visits.items()
+    return (visit for visit, occasions in visits if any(each.counts for each in occasions))
+
+
 def _checks(analysis: Analysis) -> dict[str, list[object]]:
     """Each name that a pull request can get, with what its leg keeps through a renaming."""
     checks: dict[str, list[object]] = {}
-    for visit, occasions in analysis.survey.visits.items():
-        if any(occasion.counts for occasion in occasions):
-            checks.setdefault(display(visit.name.text), []).extend(_marks(visit))
+    for visit in _counting(analysis):
+        checks.setdefault(display(visit.name.text), []).extend(_marks(visit))
     return checks
 
 
