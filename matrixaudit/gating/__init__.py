@@ -4,7 +4,7 @@ from matrixaudit.gating.forecast import Forecast, ReportedCheck, forecast
 from matrixaudit.gating.gating import Gating, Requirement
 from matrixaudit.gating.losses import Cause, Loss
 from matrixaudit.gating.producers import Producer, Producers
-from matrixaudit.gating.slips import Slip
+from matrixaudit.gating.slips import Slip, SlipFinder
 
 __all__ = [
     "Cause",
@@ -16,5 +16,6 @@ __all__ = [
     "ReportedCheck",
     "Requirement",
     "Slip",
+    "SlipFinder",
     "forecast",
 ]

@@ -9,7 +9,7 @@ from matrixaudit.gating.losses import Loss, LossFinder
 from matrixaudit.gating.producers import Producers
 from matrixaudit.gating.slips import SlipFinder
 from matrixaudit.protection import ACTIONS_APP_ID, Protection, RequiredContext, is_external
-from matrixaudit.simulation import Fault, Site, Survey, Visit
+from matrixaudit.simulation import Fault, Occasion, Site, Survey, Visit
 from matrixaudit.workflows import CheckName
 
 Status = Literal["ok", "conditional", "missing", "external", "unknown"]
@@ -26,6 +26,9 @@ class Gating:
     def __init__(self, survey: Survey, protection: Protection | None, config: Config) -> None:
         self.survey = survey
         self.protection = protection
+        self.has_queue = protection is not None and protection.merge_queue
+        self.doubts: list[Unresolved] = []
+        """What the rules could not decide about the required contexts."""
         self.producers = Producers(survey)
         self._config = config
         self.carriers: dict[str, tuple[Site, ...]] = {}
@@ -52,8 +55,11 @@ class Gating:
 
     @cached_property
     def slips(self) -> SlipFinder:
-        known = {name: sites for name, sites in self.carriers.items() if self.producers.of(name)}
-        return SlipFinder(self.survey.simulator, known)
+        return self._slip_finder(in_queue=False)
+
+    @cached_property
+    def queue_slips(self) -> SlipFinder:
+        return self._slip_finder(in_queue=True)
 
     @property
     def unresolved(self) -> list[Unresolved]:
@@ -68,20 +74,31 @@ class Gating:
                 for name in undecided
             ),
             *self.slips.unresolved,
+            *self.queue_slips.unresolved,
+            *self.doubts,
         ]
 
     def is_required(self, name: CheckName) -> bool:
         return any(spelling in self.carriers for spelling in name.spellings)
 
+    def is_before_merge(self, occasion: Occasion) -> bool:
+        """Whether the checks of the occasion could keep a pull request from merging."""
+        is_queued = occasion.event == "merge_group" and not occasion.is_elsewhere
+        return occasion.counts or (is_queued and self.has_queue)
+
     def blocks(self, visit: Visit) -> bool:
         """Whether a failure of this leg always keeps a pull request from merging."""
-        if not any(occasion.counts for occasion in self.survey.visits[visit]):
-            in_queue = any(each.event == "merge_group" for each in self.survey.visits[visit])
-            if not (in_queue and self.protection and self.protection.merge_queue):
-                return False
+        occasions = list(filter(self.is_before_merge, self.survey.visits[visit]))
+        if not occasions:
+            return False
         if self.is_required(visit.name):
             return True
-        return not visit.is_tolerated and self.slips.is_caught(Fault(visit.site))
+        slips = self.slips if any(each.counts for each in occasions) else self.queue_slips
+        return not visit.is_tolerated and slips.is_caught(Fault(visit.site))
+
+    def _slip_finder(self, *, in_queue: bool) -> SlipFinder:
+        known = {name: sites for name, sites in self.carriers.items() if self.producers.of(name)}
+        return SlipFinder(self.survey.simulator, known, in_queue=in_queue)
 
     def _is_external(self, context: RequiredContext) -> bool:
         if context.app_id not in (None, ACTIONS_APP_ID):
@@ -104,8 +121,7 @@ class Gating:
 
     @cached_property
     def _loss_finders(self) -> list[LossFinder]:
-        has_queue = self.protection is not None and self.protection.merge_queue
         return [
             LossFinder(self.survey.simulator, self.carriers, in_queue=in_queue)
-            for in_queue in (False, True)[: 1 + has_queue]
+            for in_queue in (False, True)[: 1 + self.has_queue]
         ]

@@ -1,7 +1,9 @@
 """The scenarios in which nothing reports a required name, and the line that is to blame."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from matrixaudit.documents import Node
@@ -10,6 +12,7 @@ from matrixaudit.gating.reports import unreported
 from matrixaudit.simulation import (
     HEAD_COMMIT,
     MERGE_QUEUE,
+    Confirmed,
     Facts,
     JobRun,
     Occasion,
@@ -92,7 +95,18 @@ class LossFinder:
 
     def losses(self) -> Iterator[Loss]:
         """One for each cause, unless no one witness loses all of its names."""
-        pending = [(name, loss) for (_, name), loss in self._best.items()]
+        best = [(name, loss) for (_, name), loss in self._best.items()]
+        # A computed matrix and the `if` that keeps it from being empty are one cause.
+        skipped = {
+            (name, loss.cause.culprit)
+            for name, loss in best
+            if loss.cause.kind is Kind.CONDITION and loss.is_grave
+        }
+        pending = [
+            (name, loss)
+            for name, loss in best
+            if loss.cause.kind is not Kind.MATRIX or (name, loss.cause.culprit) not in skipped
+        ]
         pending.sort(key=lambda item: (not item[1].is_grave, item[1].cause.location))
         while pending:
             first = pending[0][1]
@@ -143,11 +157,33 @@ class LossFinder:
         confirmed = self._simulator.confirm(self._loses(names), facts, self._event)
         if confirmed is None:
             return None
+        if not confirmed.is_certain and not attempts:
+            confirmed = self._by_real_file(facts, cause, names) or confirmed
         loss = Loss(cause, tuple(names), (cause.site,), *confirmed)
         for name, before in zip(names, earlier, strict=True):
             if before is None or (loss.is_grave and not before.is_grave):
                 self._best[cause.location, name] = loss
         return loss
+
+    def _by_real_file(self, facts: Facts, cause: Cause, names: list[str]) -> Confirmed | None:
+        """A detector that cuts a path up can be read only once it is given a real one."""
+        loses, sites = self._loses(names), self._carriers[names[0]]
+
+        def has_the_cause(scenario: Scenario) -> bool:
+            return loses(scenario) and _cause(scenario, self._occasions, sites) == cause
+
+        unguessed = Situation.of(facts, self._event, guesses=False)
+        for file in self._plain_files:
+            situation = replace(unguessed, changed=(file,))
+            if self._simulator.always(has_the_cause, situation):
+                return Confirmed(situation, is_certain=True)
+        return None
+
+    @cached_property
+    def _plain_files(self) -> list[str]:
+        paths = self._simulator.paths
+        docs = self._simulator.tree.under("docs")
+        return list(dict.fromkeys([paths.plainest(paths.everything), *docs[:1]]))
 
     def _loses(self, names: list[str]) -> Callable[[Scenario], bool]:
         sites = self._carriers[names[0]]

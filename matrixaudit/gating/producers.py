@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from matrixaudit.simulation import Occasion, Site, Stage, Survey, occasions_of
+from matrixaudit.simulation.sites import Address
 from matrixaudit.unknown import HOLE, could_be, is_known, known_parts
 from matrixaudit.workflows import CheckName
 
@@ -25,15 +26,11 @@ class Producer(NamedTuple):
 class Producers:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        legs: dict[tuple[Site, object, CheckName], dict[Occasion, None]] = {}
+        legs: dict[tuple[Site, Address, CheckName], dict[Occasion, None]] = {}
         for visit, occasions in survey.visits.items():
-            if survey.is_echo(visit):
-                continue
-            # A computed leg is the same leg wherever it stands in its list.
-            levels = zip(visit.site.chain, visit.address, strict=True)
-            address = tuple(leg if site.static_legs else repr(leg.values) for site, leg in levels)
-            key = visit.site, address, visit.name
-            legs.setdefault(key, {}).update(dict.fromkeys(occasions))
+            if not survey.is_echo(visit):
+                key = visit.site, visit.address, visit.name
+                legs.setdefault(key, {}).update(dict.fromkeys(occasions))
         self.all = [Producer(site, name, tuple(when)) for (site, _, name), when in legs.items()]
         self.all += [each for site in survey.occasions for each in self._if_it_ran(site)]
         self._known: dict[str, list[Producer]] = {}

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from matrixaudit.findings import Unresolved
-from matrixaudit.gating.reports import jobs_in, state_of
+from matrixaudit.gating.reports import State, jobs_in, state_of
 from matrixaudit.simulation import (
     HEAD_COMMIT,
+    MERGE_QUEUE,
     Confirmed,
     Fault,
     Mode,
@@ -18,6 +19,7 @@ from matrixaudit.simulation import (
 
 _PROOF_BUDGET = 32
 _SEARCH_BUDGET = 120
+_WITNESS_BUDGET = 24
 
 
 class Slip(NamedTuple):
@@ -32,7 +34,13 @@ class Slip(NamedTuple):
 
 
 class SlipFinder:
-    def __init__(self, simulator: Simulator, carriers: Mapping[str, tuple[Site, ...]]) -> None:
+    """Looks at pull requests or, with `in_queue`, at the merge queue."""
+
+    def __init__(
+        self, simulator: Simulator, carriers: Mapping[str, tuple[Site, ...]], *, in_queue: bool
+    ) -> None:
+        self.event = "merge_group" if in_queue else "pull_request"
+        self._occasions = MERGE_QUEUE if in_queue else HEAD_COMMIT
         self.unresolved: dict[Unresolved, None] = {}
         self.waiting: dict[Site, dict[str, Site]] = {}
         """For each job upstream of a required check, the names that wait for it with their jobs."""
@@ -51,6 +59,23 @@ class SlipFinder:
     def is_caught(self, fault: Fault) -> bool:
         """Whether the fault surely keeps some required check from passing."""
         return fault.site in self.waiting and self._verdict(fault) is True
+
+    def merging(self, slip: Slip) -> Situation:
+        """The slip's situation, or if need be one in which the other required checks pass too."""
+        others = [name for name in self._carriers if name not in slip.names]
+
+        def merges(scenario: Scenario) -> bool:
+            states = (self._state(scenario, name) for name in others)
+            return bool(self._passes(scenario)) and all(state == "passes" for state in states)
+
+        simulator, faults = self._simulator, [slip.fault]
+        if not others or simulator.always(merges, slip.situation, faults):
+            return slip.situation
+        for facts, is_merged in simulator.search(merges, faults=faults, budget=_WITNESS_BUDGET):
+            found = simulator.confirm(merges, facts, self.event, faults) if is_merged else None
+            if found and found.is_certain >= slip.is_certain:
+                return found.situation
+        return slip.situation
 
     def _verdict(self, fault: Fault) -> Slip | bool:
         """True if it is always caught; False if it is excused or that cannot be told."""
@@ -76,7 +101,6 @@ class SlipFinder:
         return self._proofs[key]
 
     def _search(self, fault: Fault) -> Slip | bool:
-        waiting = self.waiting[fault.site]
         search = self._simulator.search(
             lambda scenario: (self._passes(scenario), scenario),
             faults=[fault],
@@ -84,44 +108,52 @@ class SlipFinder:
             pairs=True,
         )
         best: Confirmed | None = None
+        is_suspect = False
         for facts, (passes, scenario) in search:
             if passes is None or (passes and scenario.excused.intersection(fault.site.chain)):
                 self._note_unread(scenario)
                 return False
+            is_suspect |= passes
             if passes and (best is None or not facts.has_guesses):
-                best = self._simulator.confirm(self._passes, facts, faults=[fault]) or best
+                best = self._simulator.confirm(self._passes, facts, self.event, [fault]) or best
             if best and best.is_certain:
                 break
         if best:
-            gates = tuple(dict.fromkeys(waiting.values()))
-            is_skipped = self._simulator.always(
-                lambda scenario: (
-                    not any(job.runs for job in jobs_in(scenario, HEAD_COMMIT, gates[0]))
-                ),
-                best.situation,
-                [fault],
-            )
-            return Slip(fault, gates, tuple(waiting), *best, is_skipped)
-        if search.gave_up:
+            return self._slip(fault, best)
+        if search.gave_up or is_suspect:
             self._note_undecided(fault)
-        return not search.gave_up
+            return False
+        return True
+
+    def _slip(self, fault: Fault, confirmed: Confirmed) -> Slip:
+        waiting = self.waiting[fault.site]
+        gates = tuple(dict.fromkeys(waiting.values()))
+
+        def skips_gate(scenario: Scenario) -> bool:
+            return not any(job.runs for job in jobs_in(scenario, self._occasions, gates[0]))
+
+        is_skipped = self._simulator.always(skips_gate, confirmed.situation, [fault])
+        return Slip(fault, gates, tuple(waiting), *confirmed, is_skipped)
 
     def _passes(self, scenario: Scenario) -> bool | None:
         """Whether the faulty job runs and all that waits for it passes; None if unknown."""
         site = scenario.faults[0].site
-        if not any(any(run.legs_at(site)) for run in scenario.runs(site.workflow, HEAD_COMMIT)):
+        if not any(any(run.legs_at(site)) for run in scenario.runs(site.workflow, self._occasions)):
             return False
         is_sure = True
         for name in self.waiting[site]:
-            state = state_of(scenario, HEAD_COMMIT, self._carriers[name], name)
+            state = self._state(scenario, name)
             if state in ("fails", "missing"):
                 return False
             is_sure &= state == "passes"
         return (is_sure and not scenario.unread_gates) or None
 
+    def _state(self, scenario: Scenario, name: str) -> State:
+        return state_of(scenario, self._occasions, self._carriers[name], name)
+
     def _note_undecided(self, fault: Fault) -> None:
         for gate in self.waiting[fault.site].values():
-            reason = f"too many scenarios to tell whether '{gate.job.id}' catches every failure"
+            reason = f"cannot tell whether '{gate.job.id}' catches every failure"
             self.unresolved[Unresolved.at(gate.job.location, reason)] = None
 
     def _note_unread(self, scenario: Scenario) -> None:

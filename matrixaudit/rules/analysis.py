@@ -1,5 +1,6 @@
 """All that is known of one tree. Each part is worked out when a rule first asks for it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -13,9 +14,9 @@ from matrixaudit.config import Config
 from matrixaudit.findings import Unresolved
 from matrixaudit.gating import Gating
 from matrixaudit.protection import Protection
-from matrixaudit.simulation import Simulator, Survey
+from matrixaudit.simulation import Simulator, Survey, Visit
 from matrixaudit.tree import Tree
-from matrixaudit.workflows import Catalog, ReadRemote, UnreadableFileError
+from matrixaudit.workflows import Catalog, ReadRemote, UnreadableFileError, Workflow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +44,23 @@ class Analysis:
         return Survey(self.simulator)
 
     @cached_property
+    def uncalled(self) -> list[Workflow]:
+        """The reusable workflows that only other repositories can be calling."""
+        reached = {site.job.location.file for site in self.simulator.sites}
+        return [each for file, each in self.catalog.workflows.items() if file not in reached]
+
+    @cached_property
+    def timed_visits(self) -> list[Visit]:
+        """The survey's, then those of the uncalled workflows, whose limits matter all the same."""
+        if not self.uncalled:
+            return list(self.survey.visits)
+        roots = [_started_by_hand(workflow) for workflow in self.uncalled]
+        simulator = Simulator(
+            self.tree, self.catalog, self.config, self.branch, self.default_branch, roots
+        )
+        return [*self.survey.visits, *Survey(simulator).visits]
+
+    @cached_property
     def gating(self) -> Gating:
         return Gating(self.survey, self.protection, self.config)
 
@@ -60,5 +78,23 @@ class Analysis:
         """What the questions asked so far have left undecided."""
         unread = [e for e in self.catalog.errors if isinstance(e, UnreadableFileError)]
         found = {Unresolved(error.file, error.line, error.reason) for error in unread}
+        found.update(_clashing_filters(self.catalog))
         parts = self.survey.unresolved, self.gating.unresolved, self.verdicts.unresolved
         return sorted(found.union(*parts))
+
+
+def _started_by_hand(workflow: Workflow) -> Workflow:
+    """A reusable workflow with a trigger that leaves its inputs as open as a caller does."""
+    trigger = workflow.triggers["workflow_call"]._replace(event="workflow_dispatch")
+    return workflow._replace(triggers={trigger.event: trigger})
+
+
+def _clashing_filters(catalog: Catalog) -> Iterator[Unresolved]:
+    """GitHub's manual forbids a filter beside its `-ignore` twin, but its parser accepts both."""
+    for trigger in (t for w in catalog.workflows.values() for t in w.triggers.values()):
+        for each in filter(None, (trigger.branches, trigger.tags, trigger.paths)):
+            if twin := trigger.node.get(f"{each.key}-ignore"):
+                reason = (
+                    f"GitHub may refuse '{each.key}-ignore' beside '{each.key}'; it is not read"
+                )
+                yield Unresolved.at(twin.key_location, reason)

@@ -22,6 +22,7 @@ from matrixaudit.shell.limits.durations import format_duration
 from matrixaudit.simulation import StepVisit, Visit
 from matrixaudit.unknown import display
 
+_LAST_ROUNDS = "the loop's last rounds and its own error message"
 _CAPTURED = (
     "a limit inside `$(...)` or a pipe does not end it while a leaked child holds the output open;"
     " only the step's own limit is sure to"
@@ -46,16 +47,9 @@ def _finding(visit: Visit, step: StepVisit, ceiling: Ceiling) -> Finding:
     loop_is_cut = effects.longest_loop > ceiling.seconds
     lost = lost_with(ceiling, largest.limit)
     details = [("sum", f"{_sum(terms)} = {format_duration(seconds)}")]
-    details += [
-        (
-            "lost",
-            f"the loop's last rounds and its own error message; {lost}"
-            if loop_is_cut and ceiling.owner != "step"
-            else "the loop's last rounds and its own error message"
-            if loop_is_cut
-            else lost,
-        )
-    ]
+    if loop_is_cut:
+        lost = _LAST_ROUNDS if ceiling.owner == "step" else f"{_LAST_ROUNDS}; {lost}"
+    details.append(("lost", lost))
     if any(bound.captured and bound.limit == largest.limit for bound in effects.bounds):
         details.append(("note", _CAPTURED))
     return Finding(
@@ -90,7 +84,8 @@ def _sum(terms: list[Term]) -> str:
         limit = term.limit
         times = f"{term.times:g} × " if term.times != 1 else ""
         attempts = f", {limit.attempts} attempts" if limit.attempts > 1 else ""
-        return f"{times}{format_duration(limit.total)} ({display(limit.label)}{attempts})"
+        label, total = display(limit.label), format_duration(limit.total)
+        return times + (label if label.endswith(f" {total}") else f"{total} ({label}{attempts})")
 
     return " + ".join([*map(spelled, terms[:4]), *["…"] * (len(terms) > 4)])
 

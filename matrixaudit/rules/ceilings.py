@@ -32,7 +32,7 @@ def step_ceiling(visit: Visit, step: StepVisit) -> Ceiling:
 
 def timed_steps(analysis: Analysis) -> Iterator[tuple[Visit, StepVisit]]:
     """The steps that hold any limit or wait, those under the lowest ceilings first."""
-    pairs = [(v, s) for v in analysis.survey.visits for s in v.steps if s.effects.bounds or s.limit]
+    pairs = [(v, s) for v in analysis.timed_visits for s in v.steps if s.effects.bounds or s.limit]
     return iter(sorted(pairs, key=lambda pair: step_ceiling(*pair).seconds))
 
 

@@ -1,13 +1,14 @@
 """A required check that passes although a job before it failed. A skipped check passes too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from matrixaudit.findings import Finding, Severity
-from matrixaudit.gating import Slip
+from matrixaudit.gating import Slip, SlipFinder
 from matrixaudit.gating.reports import jobs_in
 from matrixaudit.rules.analysis import Analysis
+from matrixaudit.rules.commands import is_test_runner
 from matrixaudit.rules.registry import rule
 from matrixaudit.rules.wording import ids, listed
 from matrixaudit.shell.traits import builds_or_tests
@@ -20,31 +21,34 @@ _SAME_COMMIT = ("edited", "labeled", "unlabeled", "assigned", "unassigned", "rev
 
 @rule("gate-false-green", "A job goes wrong and every required check passes", needs_protection=True)
 def gate_false_green(analysis: Analysis) -> Iterator[Finding]:
+    gating = analysis.gating
+    reported: set[Site] = set()
+    for finder in (gating.slips, gating.queue_slips)[: 1 + gating.has_queue]:
+        visits = _awaited(finder, analysis)
+        faults = [fault for legs in visits.values() if (fault := _unrequired_fault(legs, analysis))]
+        for result in _WENT:  # a gate that lets a failure through has its finding already
+            new = [f for f in faults if reported.isdisjoint(finder.waiting[f.site].values())]
+            slips = filter(None, (finder.slip(fault._replace(result=result)) for fault in new))
+            for gates, group in _by_gates(slips).items():
+                reported.update(gates)
+                yield _finding(group, visits, finder)
+    yield from _replaced_verdicts(analysis)
+
+
+def _awaited(finder: SlipFinder, analysis: Analysis) -> dict[Site, list[Visit]]:
+    """The legs of each job that a required check waits for."""
     visits: dict[Site, list[Visit]] = {}
     for visit, occasions in analysis.survey.visits.items():
-        if visit.site in analysis.gating.slips.waiting and any(each.counts for each in occasions):
+        if visit.site in finder.waiting and any(map(analysis.gating.is_before_merge, occasions)):
             visits.setdefault(visit.site, []).append(visit)
-    faults = [fault for legs in visits.values() if (fault := _unrequired_fault(legs, analysis))]
-    reported: set[Site] = set()
-    for result in _WENT:  # a gate that lets a failure through has its finding already
-        groups: dict[tuple[tuple[Site, ...], bool], list[Slip]] = {}
-        for fault in faults:
-            if reported.isdisjoint(analysis.gating.slips.waiting[fault.site].values()) and (
-                slip := analysis.gating.slips.slip(fault._replace(result=result))
-            ):
-                is_grave = (
-                    result == "failure"
-                    and slip.is_certain
-                    and not _only_detects(visits[fault.site])
-                )
-                groups.setdefault((slip.gates, is_grave), []).append(slip)
-        for (gates, is_grave), slips in groups.items():
-            if is_grave or (gates, True) not in groups:
-                yield _finding(
-                    [*slips, *(groups.get((gates, False), []) if is_grave else [])], is_grave
-                )
-            reported.update(gates)
-    yield from _replaced_verdicts(analysis)
+    return visits
+
+
+def _by_gates(slips: Iterable[Slip]) -> dict[tuple[Site, ...], list[Slip]]:
+    groups: dict[tuple[Site, ...], list[Slip]] = {}
+    for slip in slips:
+        groups.setdefault(slip.gates, []).append(slip)
+    return groups
 
 
 def _unrequired_fault(visits: list[Visit], analysis: Analysis) -> Fault | None:
@@ -60,7 +64,8 @@ def _unrequired_fault(visits: list[Visit], analysis: Analysis) -> Fault | None:
 
 def _only_detects(visits: list[Visit]) -> bool:
     commands = (command for v in visits for step in v.steps for command in step.effects.commands)
-    return any(map(_steers, visits[0].site.chain)) and not any(map(builds_or_tests, commands))
+    works = any(builds_or_tests(command) or is_test_runner(command) for command in commands)
+    return not works and any(map(_steers, visits[0].site.chain))
 
 
 def _steers(site: Site) -> bool:
@@ -78,7 +83,12 @@ def _steers(site: Site) -> bool:
     return False
 
 
-def _finding(slips: list[Slip], is_grave: bool) -> Finding:
+def _finding(slips: list[Slip], visits: dict[Site, list[Visit]], finder: SlipFinder) -> Finding:
+    def is_grave(slip: Slip) -> bool:
+        is_failure = slip.fault.result == "failure" and slip.is_certain
+        return is_failure and not _only_detects(visits[slip.fault.site])
+
+    slips = sorted(slips, key=lambda slip: not is_grave(slip))
     first = slips[0]
     gate, culprit, result = first.gates[0], first.fault.site, first.fault.result
     # The job that waits may be a caller of the one that is required.
@@ -90,7 +100,7 @@ def _finding(slips: list[Slip], is_grave: bool) -> Finding:
     details = [("jobs", listed(jobs, 5))] * (len(jobs) > 1)
     details += [("checks", listed(first.names))] * (len(first.names) > 1)
     return Finding(
-        severity=Severity.BLOCK if is_grave else Severity.WARN,
+        severity=Severity.BLOCK if is_grave(first) else Severity.WARN,
         message=f"the required {checks} when {who} {_WENT[result]}",
         help=advice,
         location=gate.job.location,
@@ -99,7 +109,7 @@ def _finding(slips: list[Slip], is_grave: bool) -> Finding:
         workflow=gate.workflow.file,
         jobs=ids(slip.fault.site for slip in slips),
         contexts=first.names,
-        witness=first.situation.witness(),
+        witness=finder.merging(first).witness(),
         subject=f"{gate.job.id} {result}",
     )
 

@@ -1,5 +1,6 @@
 """Jobs that do not run when their own `if` suggests that they do."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from matrixaudit.expressions import Expression
@@ -22,6 +23,7 @@ from matrixaudit.simulation import (
 from matrixaudit.unknown import Origin
 from matrixaudit.workflows import Condition
 
+_FLAG = re.compile(r"\$\{\{ *steps\.[\w-]+\.outputs\.(?!changes\b)[\w-]+(?<!_count|_files) *\}\}")
 _BY_FILES = Premises(free=GUESSES | {Origin.FILE})
 
 
@@ -112,8 +114,30 @@ def job_unreachable(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _can_run(analysis: Analysis, site: Site) -> bool:
+    """Asked of a job that runs on no occasion that the survey knows."""
     occasions = occasions_of(site.workflow, analysis.branch)
-    return not occasions or analysis.simulator.can_ever_run(site, occasions)
+    if not occasions:
+        return True
+    return not _reads_only_filters(site) and analysis.simulator.can_ever_run(site, occasions)
+
+
+def _reads_only_filters(site: Site) -> bool:
+    """Whether its `if` sees only what a paths filter writes, of which every value is known."""
+    condition = site.job.condition
+    if not (condition and site.needs and site.heeds_needs):
+        return False
+    reads_outputs = all(path[0] == "needs" for path in condition.reads)
+    return reads_outputs and all(_only_filters(each, condition) for each in site.ancestors)
+
+
+def _only_filters(site: Site, reader: Condition) -> bool:
+    read = (node for name, node in site.job.outputs.items() if name in reader.node.text.lower())
+    are_flags = all(_FLAG.fullmatch(node.text) for node in read)
+    steps = [step for step in site.job.steps if step.id]
+    are_filters = all(
+        step.action.endswith("/paths-filter") and not step.condition for step in steps
+    )
+    return site.always_runs and bool(steps) and are_filters and are_flags
 
 
 def _is_switched_off(condition: Expression) -> bool:

@@ -40,14 +40,24 @@ _EXPLANATIONS = {
 _LATER_EVENTS = ("pull_request_review", "deployment", "deployment_status")
 
 
-@rule("context-filtered", "A trigger keeps a required check from starting", needs_protection=True)
+@rule(
+    "context-filtered",
+    "A trigger keeps a required check from starting",
+    counts_jobs=False,
+    needs_protection=True,
+)
 def context_filtered(analysis: Analysis) -> Iterator[Finding]:
     for loss in _on_pull_requests(analysis):
         if loss.cause.kind < Kind.CONDITION:
-            yield _finding(loss, "never started", *_EXPLANATIONS[loss.cause.kind], analysis)
+            yield _finding(loss, "never started", *_explain(loss.cause), analysis)
 
 
-@rule("context-skipped", "A skip loses the name of a required check", needs_protection=True)
+@rule(
+    "context-skipped",
+    "A skip loses the name of a required check",
+    counts_jobs=False,
+    needs_protection=True,
+)
 def context_skipped(analysis: Analysis) -> Iterator[Finding]:
     for loss in _on_pull_requests(analysis):
         if loss.cause.kind >= Kind.CONDITION:
@@ -57,6 +67,7 @@ def context_skipped(analysis: Analysis) -> Iterator[Finding]:
 @rule(
     "context-not-in-queue",
     "A required check is not reported in the merge queue",
+    counts_jobs=False,
     needs_protection=True,
 )
 def context_not_in_queue(analysis: Analysis) -> Iterator[Finding]:
@@ -75,6 +86,9 @@ def _on_pull_requests(analysis: Analysis) -> Iterator[Loss]:
 
 
 def _explain(cause: Cause) -> tuple[str, str]:
+    if cause.kind is Kind.ACTIVITY and [each.text for each in cause.node.items] == ["labeled"]:
+        advice = "add `opened` and `synchronize`, and test for the label in the job's `if`"
+        return "starts it only as a label is added, and not for a new commit", advice
     if cause.kind is not Kind.CONDITION or cause.culprit is None:
         return _EXPLANATIONS[cause.kind]
     job = cause.culprit.job
@@ -84,18 +98,28 @@ def _explain(cause: Cause) -> tuple[str, str]:
     if job.uses:
         label = "skips the call, so the called jobs never appear"
         return label, f"pass the condition in and put it on the called jobs, or {_AGGREGATE}"
+    if cause.culprit.static_legs is None:
+        return "skips the computed matrix before it expands", _AGGREGATE
     label = "the matrix before it expands" if job.matrix else "the job before its name is evaluated"
     return f"skips {label}", f"move the condition to the steps, or {_AGGREGATE}"
+
+
+def _may_report_otherwise(loss: Loss) -> bool:
+    """By an event that counts, or is said to, and that no scenario has."""
+    triggers = loss.cause.site.workflow.triggers
+    if loss.situation.event != "merge_group":
+        return any(event in triggers for event in _LATER_EVENTS)
+    branches = triggers["push"].branches if "push" in triggers else None
+    listed_branches = branches.node.items if branches and branches.key == "branches" else ()
+    return any(node.text.startswith("gh-readonly-queue/") for node in listed_branches)
 
 
 def _finding(loss: Loss, fate: str, label: str, advice: str, analysis: Analysis) -> Finding:
     cause = loss.cause
     is_known = all(analysis.gating.producers.of(name) for name in loss.names)
-    may_come_later = any(event in cause.site.workflow.triggers for event in _LATER_EVENTS)
+    is_sure = loss.is_grave and is_known and not _may_report_otherwise(loss)
     return Finding(
-        severity=Severity.BLOCK
-        if loss.is_grave and is_known and not may_come_later
-        else Severity.WARN,
+        severity=Severity.BLOCK if is_sure else Severity.WARN,
         message=f"{required_checks(loss.names)} {fate}",
         help=advice,
         location=cause.location,

@@ -1,5 +1,6 @@
 """A required name that no job can carry leaves every pull request waiting for it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -22,27 +23,58 @@ _RENAMING = (
     "context-missing",
     "A required name that no job can carry",
     known_by="name",
+    counts_jobs=False,
     needs_protection=True,
 )
 def context_missing(analysis: Analysis) -> Iterator[Finding]:
-    # One renamed or deleted job takes all its legs with it.
+    # One renamed or deleted job takes all its legs with it, and one invalid file all its jobs.
     groups: dict[object, list[Finding]] = {}
     for context, status, _ in analysis.gating.requirements:
         if status == "missing":
-            finding, site = _missing(context, analysis)
-            groups.setdefault((site, finding.severity) if site else context, []).append(finding)
-    for first, *rest in groups.values():
-        names = tuple(name for each in (first, *rest) for name in each.contexts)
-        yield (
-            first
-            if not rest
-            else replace(
-                first,
-                message=f"{required_checks(names)} reported by no job",
-                contexts=names,
-                details=(("missing", listed(names)), *first.details),
-            )
-        )
+            finding, owner = _in_idle_file(context, analysis) or _missing(context, analysis)
+            groups.setdefault((owner, finding.severity) if owner else context, []).append(finding)
+    return map(_joined, groups.values())
+
+
+def _joined(findings: list[Finding]) -> Finding:
+    first, names = findings[0], tuple(name for each in findings for name in each.contexts)
+    if len(names) == 1:
+        return first
+    return replace(
+        first,
+        message=f"{required_checks(names)} reported by no job",
+        contexts=names,
+        details=(("missing", listed(names)), *first.details),
+    )
+
+
+def _in_idle_file(context: RequiredContext, analysis: Analysis) -> tuple[Finding, str] | None:
+    """For a name that is written in a workflow that never runs: an invalid or an uncalled one."""
+    errors = (e for e in analysis.catalog.errors if not isinstance(e, UnreadableFileError))
+    advice = {e.file: f"mend {e.file}, which holds the job and is invalid" for e in errors}
+    if not analysis.gating.producers.nearest(context.name):
+        for file in (workflow.file for workflow in analysis.uncalled):
+            advice[file] = f"call {file}, which holds the job, and require 'caller / job'"
+    for file, text in advice.items():
+        if line := _line_naming(context.name, analysis.tree.read(file) or ""):
+            return Finding(
+                severity=Severity.BLOCK,
+                message=f"{required_checks([context.name])} reported by no job",
+                help=text,
+                location=Location(file, line),
+                workflow=file,
+                contexts=(context.name,),
+                subject=context.name,
+            ), file
+    return None
+
+
+def _line_naming(name: str, text: str) -> int | None:
+    """The first line that has the name, without any matrix values, as a key or as a `name`."""
+    stem = re.escape(name.partition(" / ")[0].partition(" (")[0])
+    naming = re.compile(rf"""[ {{]{stem}:| name: *["']?{stem}["']? *(?:$|[,}}(])""")
+    lines = enumerate(text.splitlines(), 1)
+    return next((number for number, line in lines if naming.search(line)), None)
 
 
 def _missing(context: RequiredContext, analysis: Analysis) -> tuple[Finding, Site | None]:

@@ -35,11 +35,8 @@ def _finding(location: Location, uses: list[_Use], *, is_bare: bool) -> Finding:
     jobs = ids(each.site for each, _, _ in uses)
     details = [("ends", f"only at {job_ceiling(visit)}, which cancels the job and names no step")]
     details += [("jobs", listed(jobs))] * (len({each.site for each, _, _ in uses}) > 1)
-    own = (
-        f"use {remedy if ' ' in remedy and not remedy.startswith('-') else f'`{remedy}`'}, or "
-        if remedy
-        else ""
-    )
+    is_prose = " " in remedy and not remedy.startswith("-")
+    own = f"use {remedy if is_prose else f'`{remedy}`'}, or " if remedy else ""
     return Finding(
         severity=Severity.WARN if is_bare else Severity.NOTE,
         message=f"{label} can hang the loop around it"

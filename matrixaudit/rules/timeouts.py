@@ -1,7 +1,6 @@
 """Limits that are absent, or that sit at or above the limit over them and so never fire."""
 
 import math
-import re
 from collections.abc import Iterator
 
 from matrixaudit.findings import Finding, Severity
@@ -15,6 +14,7 @@ from matrixaudit.rules.ceilings import (
     step_ceiling,
     timed_steps,
 )
+from matrixaudit.rules.commands import mentions_tests
 from matrixaudit.rules.registry import rule
 from matrixaudit.rules.wording import ids, listed
 from matrixaudit.shell.command import Scope
@@ -24,14 +24,10 @@ from matrixaudit.simulation import StepVisit, Visit
 from matrixaudit.steps import DEFAULT_JOB_SECONDS
 from matrixaudit.unknown import display
 
-_TESTS = re.compile(
-    r"(?<![a-z])(?:(?:py|vi|c|next|got)?tests?|acceptance|e2e|smoke|r?spec|jest|tox)(?![a-z])"
-)
-
 
 @rule("timeout-missing", "A job or a test step with no time limit", known_by="step")
 def timeout_missing(analysis: Analysis) -> Iterator[Finding]:
-    visits = analysis.survey.visits
+    visits = analysis.timed_visits
     capped = {v.site.job.location for v in visits if v.machine.limit < DEFAULT_JOB_SECONDS}
     for workflow in analysis.catalog.workflows.values():
         jobs = [job for job in workflow.jobs.values() if not (job.uses or job.timeout)]
@@ -65,20 +61,16 @@ def _lone_steps(visit: Visit) -> Iterator[Finding]:
 
 
 def _runs_tests(step: StepVisit) -> bool:
-    lines = ((command.program, *command.args[:2]) for command in step.effects.commands)
-    return any("install" not in line and _TESTS.search(" ".join(line)) for line in lines)
+    return any(map(mentions_tests, step.effects.commands))
 
 
 @rule("timeout-unreachable", "A limit at or above the ceiling over it")
 def timeout_unreachable(analysis: Analysis) -> Iterator[Finding]:
     found: dict[object, Finding] = {}
-    for visit in analysis.survey.visits:
+    for visit in analysis.timed_visits:
         # A job that spells out the default has asked for nothing that the runner denies.
-        if (
-            visit.limit
-            and visit.machine.limit <= visit.limit < math.inf
-            and visit.limit != DEFAULT_JOB_SECONDS
-        ):
+        is_default = visit.limit == visit.machine.limit == DEFAULT_JOB_SECONDS
+        if visit.limit and visit.machine.limit <= visit.limit < math.inf and not is_default:
             found.setdefault(visit.site.job.location, _job_over_runner(visit))
     for visit, step in timed_steps(analysis):
         place = visit.site.job.location, step.position
@@ -137,12 +129,13 @@ def _step_over_job(visit: Visit, step: StepVisit) -> Finding:
 
 def _command_over_ceiling(visit: Visit, step: StepVisit, bound: Bound, ceiling: Ceiling) -> Finding:
     limit = bound.limit
+    label, duration = display(limit.label), format_duration(limit.seconds)
+    named = label if label.endswith(f" {duration}") else f"{label} ({duration})"
     raised = f"raise the {ceiling.owner}'s limit to {minutes_above(limit.seconds)} minutes or more"
     otherwise = "a runner that allows more" if ceiling.owner == "runner" else raised
     return Finding(
         severity=Severity.WARN,
-        message=f"{display(limit.label)} ({format_duration(limit.seconds)})"
-        f" can never fire under {ceiling}",
+        message=f"{named} can never fire under {ceiling}",
         help=f"use {setting(limit, ceiling.seconds * 0.8)}, or {otherwise}",
         location=bound.trace[0]
         if bound.trace[0].file == step.step.node.file

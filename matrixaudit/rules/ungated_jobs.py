@@ -21,24 +21,36 @@ def job_not_gating(analysis: Analysis) -> Iterator[Finding]:
     loose: dict[Site, list[Visit]] = {}
     for visit, occasions in analysis.survey.visits.items():
         is_required = any(map(visit.name.could_be, gating.carriers))
-        if visit.site not in covered and not is_required and any(o.counts for o in occasions):
+        # A required job's name in the queue is a matter for `context-not-in-queue`.
+        matters = (
+            each.counts if visit.site in required else gating.is_before_merge(each)
+            for each in occasions
+        )
+        if visit.site not in covered and not is_required and any(matters):
             # A caller stands for all of its jobs if none of them counts.
             site = next((each for each in visit.site.chain if each not in involved), visit.site)
             loose.setdefault(site, []).append(visit)
-    gates = [site for site in analysis.simulator.sites if site in required and _is_aggregate(site)]
+    sites = analysis.simulator.sites
+    gates = [site for site in sites if site in required and _is_aggregate(site, required)]
     for site, visits in loose.items():
         gate = next((each for each in gates if _could_wait(each, site)), None)
         yield _finding(site, visits, gate, has_required_legs=site in required)
 
 
-def _is_aggregate(site: Site) -> bool:
-    """Whether the job is there only to sum up others."""
+def _is_aggregate(site: Site, required: set[Site]) -> bool:
+    """Whether the job is there only to sum up its workflow, rather than one matrix or one stage."""
+    if not site.needs or site.job.matrix:
+        return False
+    if len(site.needs) == 1 and site.needs[0].job.matrix:
+        return _is_judge(site) and all(
+            r is site or r.workflow is not site.workflow for r in required
+        )
     is_bare = len(site.needs) > 1 and len(site.job.steps) <= 1
-    return (
-        bool(site.needs)
-        and site.job.matrix is None
-        and (is_bare or (bool(site.gate.deciding) and len(site.job.steps) <= 4))
-    )
+    return _is_judge(site) or (is_bare and len(site.dependents) <= 1)
+
+
+def _is_judge(site: Site) -> bool:
+    return bool(site.gate.deciding) and len(site.job.steps) <= 4
 
 
 def _could_wait(gate: Site, site: Site) -> bool:

@@ -96,7 +96,8 @@ def _need(reader: "JobRun", site: Site, leaves_open: bool) -> Value:
         if key == "result":
             return _result(reader, site)
         # Reading out every output would split the search on facts that a gate ignores.
-        whole = None if "outputs" in reader.site.words else HOLE
+        has_outputs = site.job.outputs or site.job.uses
+        whole = HOLE if has_outputs and "outputs" not in reader.site.words else None
         outputs = Lazy(
             partial(
                 _output,

@@ -1,6 +1,6 @@
 """A repository's workflows, ready to be asked questions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple, TypeVar
@@ -40,13 +40,19 @@ class Confirmed(NamedTuple):
 
 class Simulator:
     def __init__(
-        self, tree: Tree, catalog: Catalog, config: Config, branch: str, default_branch: str
+        self,
+        tree: Tree,
+        catalog: Catalog,
+        config: Config,
+        branch: str,
+        default_branch: str,
+        workflows: Iterable[Workflow] = (),
     ) -> None:
         self.tree = tree
-        self.workflows = [
+        self.workflows = list(workflows) or [
             w for w in catalog.workflows.values() if set(w.triggers) != {"workflow_call"}
         ]
-        """Those that an event can start."""
+        """By default, all that an event can start."""
         self.jobs = {workflow.file: sites_of(workflow, catalog) for workflow in self.workflows}
         """The sites of each workflow's own jobs."""
         self.sites: list[Site] = [

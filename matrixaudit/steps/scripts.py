@@ -21,6 +21,9 @@ _POSIX = re.compile(r"\b(?:ba|z|da|a)?sh(?:\.exe)?\b|\b(?:msys2|wsl-bash|cygwin)
 _WINDOWS = re.compile(r"(?:pwsh|powershell|cmd)\b")
 _PLAIN_LINE = re.compile(r"(?!\s*(?:[A-Z][a-z]+-[A-Z]|(?:if|for|set|rem|exit)\b))[^$%(){}`@\[\]]*")
 
+_BRANCHES = re.compile(r"[{}]|\b(?:if|for|goto|return)\b", re.I)
+_EXIT = re.compile(r"\s*exit \d+\s*")
+
 
 class ScriptReader:
     """Walks each script once for each set of answers that it asks of its scenario."""
@@ -42,7 +45,11 @@ class ScriptReader:
     def _plain_lines(self, script: Script, shell: str, host: Host) -> Effects:
         """A line with no syntax of its own runs the same program in any shell."""
         lines = re.sub(r"[`^]\n", " ", script.text).replace("\\", "/").split("\n")
-        plain = [line if _PLAIN_LINE.fullmatch(line) else "" for line in lines]
+        is_straight = not _BRANCHES.search(script.text)
+        plain = [
+            line if _PLAIN_LINE.fullmatch(line) or (is_straight and _EXIT.fullmatch(line)) else ""
+            for line in lines
+        ]
         effects = self._walk(script._replace(text="\n".join(plain), options=frozenset()), host)
         if plain == lines:
             return effects
@@ -51,7 +58,7 @@ class ScriptReader:
             f"only the plain lines of a {shell.split()[0]} script are read", (script.start,), rest
         )
         return effects._replace(
-            status=None,
+            status=(effects.status or None) if is_straight else None,
             outputs=UNKNOWN_EFFECTS.outputs,
             exports=UNKNOWN_EFFECTS.outputs if "GITHUB_ENV" in rest else {},
             doubts=(*effects.doubts, doubt),

@@ -19,8 +19,17 @@ _ASKS_GITHUB = re.compile(
     r"|workflow-conclusion|workflow-status|wait-(?:on|for)-(?:check|status|jobs)|check-runs",
     re.I,
 )
-_FAILS = re.compile(r"\bexit\s+[1-9]|^\s*false\s*$|setFailed", re.M)
-_MADE_TO_FAIL = re.compile(r"fail|cancel|github-script")
+_JUDGES_JOBS = re.compile(
+    r"all-?(?:checks|jobs)|require-|gatekeeper|(?:jobs?|needs)-(?:status|result)"
+)
+_FAILS = re.compile(
+    r"\bexit\s+[1-9$]|^\s*(?:false\s*$|\[\[? |test |\(\(|jq (?:-\w*e|--exit))|setFailed", re.M
+)
+_FAILS_UNREAD = re.compile(
+    r"\bexit\(|SystemExit|\bthrow\b|Write-Error|setFailed|gh run cancel|cancelWorkflowRun"
+)
+_MADE_TO_FAIL = re.compile(r"fail|cancel")
+_WRITTEN_FILE = re.compile(r"""(?:>|\btee\s)\s*["']?(?:[^\s"']*/)?([\w-]+\.\w+)""")
 
 
 class GateSteps(NamedTuple):
@@ -39,34 +48,73 @@ class Verdict(NamedTuple):
 
 
 def gate_steps(job: Job, *, inputs_hold_results: bool) -> GateSteps:
-    condition = job.condition
-    survives = condition is not None and bool(condition.status_functions)
     if not (job.needs or inputs_hold_results):
         return GateSteps()
-    sources = [RESULTS.pattern, *([r"\binputs\b"] if inputs_hold_results else [])]
-    sources += [rf"\b{re.escape(k)}\b" for k, v in job.env.items() if RESULTS.search(v.text)]
-    env_is_fed = len(sources) > 1 + inputs_hold_results
+    flow = _Flow(job, inputs_hold_results)
     deciding, fed = [], set()
     for index, step in enumerate(job.steps):
-        data = _text(node for key, node in step.node.mapping.items() if key not in ("if", "name"))
-        guard = step.condition.node.text if step.condition else ""
-        results = re.compile("|".join(sources), re.I)
-        asks_github = survives and _ASKS_GITHUB.search(data)
-        if results.search(data) or asks_github or (env_is_fed and step.run):
-            fed.add(index)
-        elif results.search(guard):
-            fed.update([index] if _MADE_TO_FAIL.search(step.action) else [])
-        elif not (survives and _FAILS.search(data) and _depends_on_needs(job, guard, data)):
-            continue
-        deciding.append(index)
-        sources += [rf"\bsteps\.{re.escape(step.id)}\."] if step.id and index in fed else []
-        sources += [r"\benv\."] if asks_github or "GITHUB_ENV" in data else []
+        if (is_fed := flow.follow(step)) is not None:
+            deciding.append(index)
+            fed.update([index] if is_fed else [])
     return GateSteps(tuple(deciding), frozenset(fed))
 
 
-def _depends_on_needs(job: Job, guard: str, data: str) -> bool:
-    awaits_trouble = job.condition is not None and job.condition.awaits_trouble
-    return "needs." in guard + data or (awaits_trouble and not guard)
+class _Flow:
+    """How word of the jobs before spreads through a job's text, from one step to the next."""
+
+    def __init__(self, job: Job, inputs_hold_results: bool) -> None:
+        condition = job.condition
+        self._survives = condition is not None and bool(condition.status_functions)
+        self._results = [RESULTS.pattern, *[r"\binputs\b"] * inputs_hold_results]
+        """Patterns for the text that holds results."""
+        self._signs = [r"\bneeds\."] * self._survives
+        """Patterns for what only varies with them, like the outputs of a skipped job."""
+        self._runs_on_results = condition is not None and (
+            condition.awaits_trouble or (inputs_hold_results and "inputs" in condition.node.text)
+        )
+        fed_names = [name for name, node in job.env.items() if _any(self._results, node.text)]
+        self._env_is_fed = bool(fed_names)
+        self._results += map(_word, fed_names)
+        self._signs += (_word(k) for k, node in job.env.items() if _any(self._signs, node.text))
+
+    def follow(self, step: Step) -> bool | None:
+        """None if the step cannot decide; else whether the job is undecided unless it is read."""
+        data = _text(node for key, node in step.node.mapping.items() if key not in ("if", "name"))
+        guard = step.condition.node.text if step.condition else ""
+        asks_github = self._survives and bool(
+            _ASKS_GITHUB.search(data) or _JUDGES_JOBS.search(step.action)
+        )
+        if asks_github or _any(self._results, data) or (self._env_is_fed and step.run):
+            self._results += [*_products(step, data), *[r"\benv\."] * asks_github]
+            return True
+        fails_unread = bool(_FAILS_UNREAD.search(data) or _MADE_TO_FAIL.search(step.action))
+        if _any(self._results, guard):
+            self._signs += _products(step, data)
+            return fails_unread
+        is_implied = self._runs_on_results and not guard
+        if (is_implied or _any(self._signs, guard + data)) and (
+            fails_unread or _FAILS.search(data)
+        ):
+            return fails_unread and (is_implied or _any(self._signs, guard))
+        return None
+
+
+def _products(step: Step, data: str) -> list[str]:
+    """Patterns for the text that reads what a step writes: outputs, variables and files."""
+    names = _WRITTEN_FILE.findall(data)
+    products = [rf"\bsteps\.{re.escape(step.id)}\."] if step.id else []
+    if "GITHUB_ENV" in data:
+        names += re.findall(r"\b([A-Za-z_]\w*)(?:=|<<)", data)
+        products.append(r"\benv\.")
+    return [*products, *map(_word, names)]
+
+
+def _word(name: str) -> str:
+    return rf"(?-i:\b{re.escape(name)}\b)|\benv\.{re.escape(name)}\b"
+
+
+def _any(patterns: Iterable[str], text: str) -> bool:
+    return any(re.search(pattern, text, re.I) for pattern in patterns)
 
 
 def _text(nodes: Iterable[Node]) -> str:

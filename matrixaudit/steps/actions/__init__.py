@@ -27,7 +27,7 @@ def use(scope: StepScope) -> Outcome:
     if step.action.startswith("actions/"):
         return _HARMLESS
     given = [step.inputs[name].text for name in _COMMAND_INPUTS if name in step.inputs]
-    if given:
+    if given and not step.action.endswith("/matrixaudit"):
         return unread(f"what {step.action} runs is not known", step.location, "\n".join(given))
     return _UNKNOWN
 
@@ -46,6 +46,6 @@ def is_stranger(step: Step) -> bool:
 
 
 def _model(step: Step) -> Callable[[StepScope], Outcome] | None:
-    """A name that starts with `*/` takes in the action's forks, and `owner/*` all of an owner's."""
-    owner, _, name = (action := step.action).partition("/")
-    return _MODELS.get(action) or _MODELS.get(f"*/{name}") or _MODELS.get(f"{owner}/*")
+    """`*/name` takes in an action's forks and copies, and `owner/*` all of an owner's."""
+    owner, name = step.action.partition("/")[0], step.action.rpartition("/")[2]
+    return _MODELS.get(step.action) or _MODELS.get(f"*/{name}") or _MODELS.get(f"{owner}/*")

@@ -118,10 +118,16 @@ def _changed_files(scope: StepScope) -> Outcome:
     filters = _read_groups(given("files"), given("files_ignore"), given("files_yaml"), *separators)
     if filters is None or scope.input("path", ".") != ".":
         return Outcome(UNKNOWN_EFFECTS)
+    is_matrix, separator = scope.input("matrix") == "true", scope.input("separator", " ")
 
     def output(name: str) -> str:
-        if name in ("changed_keys", "modified_keys") and scope.input("matrix") == "true":
-            return _names_matched(scope, {key: paths for key, paths in filters.items() if key})
+        as_json = "true" in (scope.input("json"), scope.input("matrix"))
+        if name in ("changed_keys", "modified_keys") and as_json == is_matrix:
+            keys = _names_matched(scope, {key: paths for key, paths in filters.items() if key})
+            return keys if is_matrix or not is_known(keys) else separator.join(json.loads(keys))
+        if name in ("other_changed_files", "other_modified_files") and filters[""] and not as_json:
+            others = _matching(scope, PathSet("none", filters[""]))
+            return _listing(others, separator, as_json=False)
         found = _CHANGED_FILES_OUTPUT.fullmatch(name)
         if found is None or (found[1] or "") not in filters:
             return HOLE
@@ -132,10 +138,9 @@ def _changed_files(scope: StepScope) -> Outcome:
             )
         if found[3]:
             return HOLE if files is None else str(len(files))
-        as_json = "true" in (scope.input("json"), scope.input("matrix"))
         if files and (scope.input("dir_names") == "true" or as_json):
             return f'["{HOLE}"]' if as_json else f"./{HOLE}"
-        return _listing(files, scope.input("separator", " "), as_json=as_json)
+        return _listing(files, separator, as_json=as_json)
 
     return Outcome(NO_EFFECTS, output)
 
