@@ -6,14 +6,12 @@ from typing import Literal, NamedTuple
 from matrixaudit.findings import Finding, Location, Severity
 from matrixaudit.gating import Forecast, forecast
 from matrixaudit.rules import RULES, Analysis
+from matrixaudit.rules.lost_contexts import LATER_EVENTS
 from matrixaudit.simulation import Situation
 from matrixaudit.simulation.occasions import HEAD_BRANCH
 from matrixaudit.workflows import Workflow
 
 Merge = Literal["allowed", "blocked", "unknown"]
-
-LATER_EVENTS = ("pull_request_review", "deployment", "deployment_status")
-"""Their checks count too, though no commit sets them off."""
 
 
 class Expectation(NamedTuple):

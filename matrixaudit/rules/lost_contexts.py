@@ -37,7 +37,8 @@ _EXPLANATIONS = {
     Kind.MATRIX: ("does not always have these legs", _AGGREGATE),
     Kind.NAME: ("is not always the required name", "give the job a name that does not vary"),
 }
-_LATER_EVENTS = ("pull_request_review", "deployment", "deployment_status")
+LATER_EVENTS = ("pull_request_review", "deployment", "deployment_status")
+"""Their checks count too, though no commit sets them off."""
 
 
 @rule(
@@ -108,7 +109,7 @@ def _may_report_otherwise(loss: Loss) -> bool:
     """By an event that counts, or is said to, and that no scenario has."""
     triggers = loss.cause.site.workflow.triggers
     if loss.situation.event != "merge_group":
-        return any(event in triggers for event in _LATER_EVENTS)
+        return any(event in triggers for event in LATER_EVENTS)
     branches = triggers["push"].branches if "push" in triggers else None
     listed_branches = branches.node.items if branches and branches.key == "branches" else ()
     return any(node.text.startswith("gh-readonly-queue/") for node in listed_branches)

@@ -7,7 +7,7 @@ from matrixaudit.github import AccessError, Repository
 from matrixaudit.github.replies import CheckRun, PullRequest, Run
 from matrixaudit.protection import ACTIONS_APP_ID, RequiredContext
 from matrixaudit.protection.model import OTHER_APP_ID
-from matrixaudit.publish.expectations import LATER_EVENTS
+from matrixaudit.rules.lost_contexts import LATER_EVENTS
 from matrixaudit.workflows import PULL_REQUEST_EVENTS, Workflow
 
 State = Literal["fails", "pending", "passes", "missing"]
