@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from matrixaudit.audit.fingerprints import ABOUT_NAMES, cause_of
 from matrixaudit.findings import Finding
+from matrixaudit.rules import RULES
 from matrixaudit.tree import Tree
 from matrixaudit.unknown import display
 
@@ -62,7 +63,8 @@ def _entries(findings: Sequence[Finding]) -> Iterator[_Entry]:
 
 
 def _members(finding: Finding) -> frozenset[tuple[str, str]]:
-    jobs = () if finding.rule == "context-missing" else finding.jobs  # only the nearest guess
+    rule = RULES.get(finding.rule)  # a baseline may come from a later release
+    jobs = finding.jobs if rule is None or rule.counts_jobs else ()
     kinds = {"job": jobs, "context": finding.contexts, "suite": finding.suites}
     members = frozenset((kind, display(name)) for kind, names in kinds.items() for name in names)
     return members or frozenset([("", "")])

@@ -10,6 +10,7 @@ from matrixaudit.audit.fingerprints import ABOUT_NAMES
 from matrixaudit.audit.shares import shares_of
 from matrixaudit.config import load_config
 from matrixaudit.config.settings import VERSION
+from matrixaudit.documents import Node
 from matrixaudit.errors import AuditError
 from matrixaudit.findings import Finding
 from matrixaudit.fixes.candidates import raw_text
@@ -36,7 +37,7 @@ def plan_waivers(
     analysis = opened.analysis
     file = analysis.config.file
     before = raw_text(analysis.tree, file) if analysis.config.document else ""
-    draft = Draft(before if _has_settings(analysis) else _versioned(before), file)
+    draft = Draft(_with_waivers_key(before, analysis.config.document), file)
     scopes = ((each.rule, scope) for each in findings for scope in _scopes(each, analysis))
     for rule, scope in dict.fromkeys(scopes):
         waiver: dict[str, Data] = {"rule": rule, **dict(scope), "reason": reason}
@@ -57,15 +58,19 @@ def plan_waivers(
     return Waiving(Change(file, before, draft.text), (*findings, *further))
 
 
-def _has_settings(analysis: Analysis) -> bool:
-    document = analysis.config.document
-    return document is not None and document.value is not None
-
-
-def _versioned(comments: str) -> str:
-    newline = Layout(comments).newline(0)
-    is_open = comments.removeprefix(BOM)[-1:] not in ("", "\n")
-    return f"{comments}{newline * is_open}version: {VERSION}{newline}"
+def _with_waivers_key(text: str, document: Node | None) -> str:
+    """The key goes last, so that it parts no comment from the setting that it describes."""
+    if document is None or document.value is None:
+        lines = [f"version: {VERSION}", "waivers:"]
+    elif (
+        document.style == "flow" or document.start[1] or document.get("waivers") or "\n..." in text
+    ):
+        return text
+    else:
+        lines = ["", "waivers:"]
+    newline = Layout(text).newline(0)
+    is_open = text.removeprefix(BOM)[-1:] not in ("", "\n")
+    return text + newline * is_open + "".join(line + newline for line in lines)
 
 
 def _scopes(finding: Finding, analysis: Analysis) -> Iterator[tuple[tuple[str, str], ...]]:

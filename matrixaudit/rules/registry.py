@@ -22,6 +22,8 @@ class Rule(NamedTuple):
     summary: str
     query: Query
     known_by: KnownBy
+    counts_jobs: bool
+    """Whether a finding that takes in another job is new, though its contexts are the same."""
     needs_protection: bool
     """Whether it depends on the required contexts, and so runs for each protected branch."""
 
@@ -33,10 +35,15 @@ RULES: dict[str, Rule] = {}
 
 
 def rule(
-    rule_id: str, summary: str, *, known_by: KnownBy = "place", needs_protection: bool = False
+    rule_id: str,
+    summary: str,
+    *,
+    known_by: KnownBy = "place",
+    counts_jobs: bool = True,
+    needs_protection: bool = False,
 ) -> Callable[[Query], Query]:
     def register(query: Query) -> Query:
-        RULES[rule_id] = Rule(rule_id, summary, query, known_by, needs_protection)
+        RULES[rule_id] = Rule(rule_id, summary, query, known_by, counts_jobs, needs_protection)
         return query
 
     return register

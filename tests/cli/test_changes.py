@@ -261,3 +261,8 @@ def test_a_name_renamed_in_the_list_too_gets_a_notice(repo):
     result = repo.check("--base", "HEAD", status=0)
     assert result["findings"] == result["fixed"] == []
     assert "drops 'test'" in result["protection"]["notices"][0]
+
+
+def test_a_lost_check_is_the_same_under_another_job_id(change):
+    before, after = ({CI: workflow(job(each, "name: Test"), on=FILTERED)} for each in "ab")
+    assert change(before, after, *required("Test")) == (["existing"], [])

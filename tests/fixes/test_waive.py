@@ -34,8 +34,9 @@ def _workflow(project):
         ("# ours\n", f"# ours\nversion: 1\nwaivers:\n{indented(2)}"),
         (
             "branch:   'main'  # é\n\n# end\n",
-            f"branch:   'main'  # é\nwaivers:\n{indented(2)}\n# end\n",
+            f"branch:   'main'  # é\n\n# end\n\nwaivers:\n{indented(2)}",
         ),
+        ("branch: main\n...\n", f"branch: main\nwaivers:\n{indented(2)}...\n"),
         ("waivers:  # none\nbranch: main\n", f"waivers:  # none\n{indented(2)}branch: main\n"),
         (
             "waivers:\n- {rule: filter-dead, reason: x}  # old\n",
