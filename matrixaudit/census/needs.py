@@ -157,13 +157,18 @@ def _code_needs(tree: Tree, file: str) -> list[Need]:
     for found in re.finditer(_RETURNS_EARLY, text) if "env::var" in text else ():
         needs.append(Need("variable", found[1] or found[2], _at(file, text, found.start() + 1)))
     if ("kip" in text or "runIf" in text) and any(word in text for word in _SUBJECTS):
-        code = without_comments(text)
+        code = without_comments(_without_benchmarks(text))
 
         def is_set_here(name: str) -> bool:
             return re.search(rf"[sS]etenv\(.{name}\W|\b{name}(?:.\])? = [\"']", code) is not None
 
         needs += _needs(file, code, _code_guards(code), _code_variables, is_set_here)
     return needs
+
+
+def _without_benchmarks(text: str) -> str:
+    """Go's are not tests. Every line stays where it was."""
+    return re.sub(r"(?s)\nfunc Benchmark.*?\n\}", lambda found: "\n" * found[0].count("\n"), text)
 
 
 def _code_guards(code: str) -> Iterator[_Guard]:

@@ -1,4 +1,4 @@
-"""The census as one table: a record for each run of a suite, each schedule and each claim."""
+"""The census as one table: a record for each run of a suite, schedule, claim and time limit."""
 
 import csv
 import io
@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from matrixaudit.audit.census import CensusReport
 from matrixaudit.census.model import Census, SuiteEntry
 from matrixaudit.output.census_grid import gaps_first, remarks, timestamp
+from matrixaudit.output.census_limits import charts_of
 from matrixaudit.output.terminal import plain
 
 _COLUMNS = (
     "record id kind status when gating workflow job check event runner os arch container services"
     " versions run_gating swallowed trace unreached timezone next runs_per_week suites notes"
+    " seconds"
 ).split()
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # also in their full-width forms
 
@@ -52,6 +54,18 @@ def _records(census: Census) -> Iterator[_Record]:
             "suites": claim.suites,
             "notes": tuple(filter(None, (claim.description, *claim.gaps))),
         }
+    for chart in charts_of(census.limits):
+        for bar in chart.bars:
+            yield {
+                "record": "limit",
+                "id": bar.label,
+                "kind": bar.level,
+                "job": chart.job,
+                "check": chart.checks,
+                "trace": bar.location,
+                "notes": bar.excess,
+                "seconds": bar.seconds and f"{bar.seconds:g}",
+            }
 
 
 def _of_suite(suite: SuiteEntry) -> Iterator[_Record]:

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from matrixaudit.census.model import ClaimEntry, Schedule, Status, SuiteEntry, SuiteNeed, SuiteRun
+from matrixaudit.findings import Trace
 from matrixaudit.output.terminal import counted
 from matrixaudit.simulation import Occasion, Stage
 
@@ -69,6 +70,16 @@ class Grid(NamedTuple):
         return [mark for mark in Mark if mark in used]
 
 
+class Route(NamedTuple):
+    """Runs that differ only in their leg and event."""
+
+    workflow: str
+    job: str
+    trace: Trace
+    legs: dict[tuple[str, str], list[SuiteRun]]
+    """By check name and machine."""
+
+
 def grid_of(suites: Sequence[SuiteEntry]) -> Grid:
     """One column for each system and architecture, or for each system if that makes too many."""
     machines = {(run.os, run.arch) for suite in suites for run in suite.runs}
@@ -103,6 +114,22 @@ def gaps_first(suites: Iterable[SuiteEntry]) -> list[SuiteEntry]:
 def _heading(suite: SuiteEntry) -> str:
     headings = {"covered": suite.group or "Covered", "unknown": "Undecided"}
     return headings.get(suite.status, "Gaps")
+
+
+def routes_of(runs: Iterable[SuiteRun]) -> Iterable[Route]:
+    found: dict[object, Route] = {}
+    for run in runs:
+        key = run.workflow, run.job, run.trace
+        route = found.setdefault(key, Route(*key, {}))
+        route.legs.setdefault((run.check, _machine(run)), []).append(run)
+    return found.values()
+
+
+def _machine(run: SuiteRun) -> str:
+    parts = [run.runner, *map(" ".join, run.versions)]
+    parts += [f"in {run.container}"] * bool(run.container)
+    parts += [f"with {', '.join(run.services)}"] * bool(run.services)
+    return " · ".join(filter(None, parts))
 
 
 def strongest(runs: Iterable[SuiteRun]) -> Mark:

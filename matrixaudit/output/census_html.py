@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from matrixaudit.audit.census import CensusReport
 from matrixaudit.census.model import Census, SuiteRun
-from matrixaudit.findings import Trace
 from matrixaudit.output import census_grid, page
-from matrixaudit.output.census_grid import STATUSES, Mark, grid_of, mark_of
+from matrixaudit.output.census_grid import STATUSES, Mark, grid_of, mark_of, routes_of
 from matrixaudit.output.census_limits import charts_of
 
 STYLES, SCRIPTS = ("census.css",), ("census.js",)
@@ -29,16 +28,6 @@ _SHORT_EVENTS = {
     "push": "push",
     "schedule": "cron",
 }
-
-
-class Route(NamedTuple):
-    """Runs that differ only in their leg and event."""
-
-    workflow: str
-    job: str
-    trace: Trace
-    legs: dict[tuple[str, str], list[SuiteRun]]
-    """By check name and machine."""
 
 
 def render(report: CensusReport) -> str:
@@ -62,25 +51,9 @@ def values(census: Census) -> dict[str, Any]:
         "counts": {status: counts[status] for status in STATUSES},
         "when_words": _WHEN,
         "words": census_grid,
-        "routes": _routes,
+        "routes": routes_of,
         "triggers": _triggers,
     }
-
-
-def _routes(runs: Iterable[SuiteRun]) -> Iterable[Route]:
-    found: dict[object, Route] = {}
-    for run in runs:
-        key = run.workflow, run.job, run.trace
-        route = found.setdefault(key, Route(*key, {}))
-        route.legs.setdefault((run.check, _machine(run)), []).append(run)
-    return found.values()
-
-
-def _machine(run: SuiteRun) -> str:
-    parts = [run.runner, *map(" ".join, run.versions)]
-    parts += [f"in {run.container}"] * bool(run.container)
-    parts += [f"with {', '.join(run.services)}"] * bool(run.services)
-    return " · ".join(filter(None, parts))
 
 
 def _triggers(runs: Iterable[SuiteRun]) -> str:

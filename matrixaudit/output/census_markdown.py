@@ -3,8 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from matrixaudit.audit.census import CensusReport
-from matrixaudit.census.model import ClaimEntry, Schedule, SuiteEntry
-from matrixaudit.output.census_grid import Row, frequency, grid_of, next_run, remarks, total
+from matrixaudit.census.model import ClaimEntry, Schedule, SuiteEntry, SuiteRun
+from matrixaudit.output.census_grid import (
+    Row,
+    frequency,
+    grid_of,
+    next_run,
+    remarks,
+    routes_of,
+    total,
+)
+from matrixaudit.output.census_limits import Bar, Chart, charts_of
 from matrixaudit.output.markdown import code, prose, text
 from matrixaudit.output.terminal import unstyled, what_was_audited
 
@@ -20,6 +29,12 @@ def render(report: CensusReport) -> str:
         blocks += ["## Schedules", schedules(census.schedules)]
     if census.claims:
         blocks += ["## Claims", claims(census.claims)]
+    if runs := list(_runs(census.suites)):
+        header = ["Job", "Events", "Machines", "Trace", "Suites"]
+        blocks += ["## Runs", table(header, runs)]
+    if limits := [_limit(chart, bar) for chart in charts_of(census.limits) for bar in chart.bars]:
+        header = ["Job", "Level", "What", "Limit", "Problem", "Where"]
+        blocks += ["## Time limits", table(header, limits)]
     if report.unresolved:
         gaps = (
             f"- {code(f'{file}:{line}')}: {prose(why)}" for file, line, why in report.unresolved
@@ -62,6 +77,27 @@ def _suite(row: Row) -> Iterator[str]:
     if suite.status == "partial" and suite.unreached:
         notes.append(f"unreached: {_names(suite.unreached)}")
     yield "; ".join(notes)
+
+
+def _runs(entries: Sequence[SuiteEntry]) -> Iterator[list[str]]:
+    """One row for each command, with the suites that it runs alike."""
+    found: dict[tuple[SuiteRun, ...], list[str]] = {}
+    for suite in entries:
+        found.setdefault(suite.runs, []).append(suite.id)
+    rows: dict[tuple[str, ...], list[str]] = {}
+    for runs, ids in found.items():
+        for route in routes_of(runs):
+            events = sorted({run.event for leg in route.legs.values() for run in leg})
+            machines = list(dict.fromkeys(machine for _, machine in route.legs if machine))
+            trace = " > ".join(_names([str(place)]) for place in route.trace)
+            row = _names([route.job]), _names(events), _names(machines), trace
+            rows.setdefault(row, []).extend(ids)
+    return ([*row, _names(ids)] for row, ids in rows.items())
+
+
+def _limit(chart: Chart, bar: Bar) -> Iterator[str]:
+    yield from (_names([chart.job]), bar.level, _names([bar.label]), bar.duration)
+    yield from (bar.excess and f"**{bar.excess}**", _names([str(bar.location)]))
 
 
 def _schedule(schedule: Schedule) -> Iterator[str]:

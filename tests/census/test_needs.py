@@ -29,6 +29,7 @@ CASES = [
     ("script", '[ "$ONE" ] || exit 0\n[ "${TWO:-}" = "" ] && exit 0\n', "ONE:1 TWO:2"),
     ("vitest", "const live = process.env.KEY ? describe : describe.skip\n", "KEY:1"),
     ("cargo", '\n    if env::var("KEY").is_err() {\nprintln!("skipped");\nreturn;', "KEY:2"),
+    ("go", '\nfunc BenchmarkA() {\n\tif os.Getenv("N") == "" {\n\t\tb.Skip()\n\t}\n}', ""),
     ("playwright", "test.skip(!process.env.KEY, 'no key')\n", "KEY:1"),
     ("maven", '@EnabledIfEnvironmentVariable(named = "KEY", matches = ".+")\n', "KEY:1"),
 ]

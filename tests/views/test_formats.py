@@ -80,7 +80,16 @@ def test_text_tells_what_json_does(facts):
 
 
 def test_markdown_tells_what_json_does(facts):
-    (header, *suites), (_, *schedules), (_, *claims) = markdown_tables(census("markdown"))
+    (header, *suites), (_, *schedules), (_, *claims), runs, limits = markdown_tables(
+        census("markdown")
+    )
+    traces = {
+        " &gt; ".join(f"{p['file']}:{p['line']}" for p in r["trace"])
+        for s in facts["suites"]
+        for r in s["runs"]
+    }
+    assert {row[3] for row in runs[1:]} == traces
+    assert {row[0] for row in limits[1:]} == {job["job"] for job in facts["limits"]}
     assert summaries(facts) == {
         (name, kind, status, when, gating == "yes", marked(header[5:-1], marks))
         for status, name, kind, when, gating, *marks, _ in suites
@@ -106,6 +115,7 @@ def test_csv_tells_what_json_does(facts):
     assert columns("schedule", "id", "when", "next") == sorted(
         (s["cron"], s["description"], s["next"]) for s in facts["schedules"]
     )
+    assert set(columns("limit", "job")) == {(job["job"],) for job in facts["limits"]}
     assert columns("claim", "id", "status") == sorted(
         (c["id"], c["status"]) for c in facts["claims"]
     )
@@ -178,7 +188,7 @@ class TestHostileText:
 
     def test_in_a_spreadsheet(self, text):
         header, *records = csv.reader(io.StringIO(census_csv.render(saying(text))))
-        assert [len(record) for record in records] == [len(header)] * 4
+        assert {len(record) for record in records} == {len(header)}
         for field in (field for record in records for field in record):
             assert field.isprintable()
             assert not field.lstrip().startswith(("=", "+", "-", "@"))

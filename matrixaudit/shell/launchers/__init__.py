@@ -28,6 +28,7 @@ _MODELS = {
     "nix": "wrappers:nix",
     "nix-shell": "wrappers:nix_shell",
     "node": "node.runners:node",
+    "nox": "nox:nox",
     "npm": "node.managers:npm",
     "npm-run-all": "node.runners:run_all",
     "npx": "node.managers:npx",
