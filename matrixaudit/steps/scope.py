@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from matrixaudit.documents import Node
 from matrixaudit.expressions import Lazy, Test, Value, to_text
 from matrixaudit.patterns import Paths
-from matrixaudit.shell.command import WORKSPACE
+from matrixaudit.shell.command import WORKSPACE, tree_path
 from matrixaudit.shell.result import Effects, Script
 from matrixaudit.steps.exports import ANY_NAME
 from matrixaudit.steps.guesses import as_fact, blurred
@@ -121,7 +121,11 @@ class StepScope:
         shell = text_of(step.shell, self) if step.run else self.input("shell", "bash")
         if not shell and sequence.surroundings.machine.os == "windows":
             shell = "pwsh"
-        return sequence.reader.read(script, shell, self)
+        effects = sequence.reader.read(script, shell, self)
+        inside = tree_path(script.cwd, script.root) if folder else None
+        if inside and inside != "." and sequence.reader.tree.is_folder(inside):
+            return effects._replace(needs_tree=effects.needs_tree or (step.location,))
+        return effects
 
     @cached_property
     def export_names(self) -> frozenset[str]:

@@ -105,7 +105,7 @@ class Sequence:
         if step.run is None:
             return actions.use(scope) if step.uses else Outcome()
         effects = scope.run(step.run)
-        return Outcome(effects, statuses=posted_by_commands(effects, self.reader.tree))
+        return Outcome(effects, statuses=posted_by_commands(effects, scope))
 
     def steps_context(self, before: int) -> Value:
         ids = {step.id: index for index, step in enumerate(self.steps[:before]) if step.id}

@@ -2,8 +2,9 @@
 
 import re
 
+from matrixaudit.shell.command import Command
 from matrixaudit.shell.result import Effects
-from matrixaudit.tree import Tree
+from matrixaudit.steps.scope import StepScope
 from matrixaudit.unknown import HOLE
 
 _ENDPOINT = re.compile(r"/statuses/|/check-runs\b")
@@ -12,36 +13,57 @@ _CALL = re.compile(
 )
 _FIELD = re.compile(r"(?:-[fF]|--(?:raw-)?field=)?(?:context|name)=(.*)", re.DOTALL)
 _PROPERTY = re.compile(
-    r"""\b(context|name)["']?\s*[:=]\s*(?:(["'`])([^\n]{1,300}?)\2|([A-Za-z_][\w.]*))"""
+    r"""\b(context|name)["']?\s*[:=]\s*(?:(["'`])([^\n]{1,300}?)\2|\$?([A-Za-z_][\w.]*))"""
 )
+_BODY = re.compile(r"--input|--data|--json|-d")
+_INTERPOLATED = re.compile(r"\$\{\{.*?\}\}|\$\{[^}]*\}|\$\w+")
 
 
-def posted_by_commands(effects: Effects, tree: Tree) -> tuple[str, ...]:
+def posted_by_commands(effects: Effects, scope: StepScope) -> tuple[str, ...]:
     """With `gh api` or `curl`, or from a program in another language."""
-    names: list[str] = []
+    tree, names = scope.sequence.reader.tree, list[str]()
     for command in effects.commands:
         if command.program in ("gh", "curl") and any(map(_ENDPOINT.search, command.args)):
-            fields = [found[1] for arg in command.args if (found := _FIELD.fullmatch(arg))]
-            names += fields or _names_in(" ".join(command.args), "/check-runs" in str(command.args))
+            names += _posted_by_request(command, scope)
         elif command.script and not command.followed:
-            names += posted_by_code(tree.read(command.script) or "")
+            names += posted_by_code(tree.read(command.script) or "", scope)
     return tuple(names)
 
 
-def posted_by_code(code: str) -> tuple[str, ...]:
+def _posted_by_request(command: Command, scope: StepScope) -> list[str]:
+    line = " ".join(command.args)
+    is_check = "/check-runs" in line
+    fields = [found[1] for arg in command.args if (found := _FIELD.fullmatch(arg))]
+    if names := fields or _names_in(line, is_check, scope):
+        return names
+    if not any(map(_BODY.match, command.args)):
+        return []
+    # The body comes from a pipe or a file, which the same script most likely writes.
+    file, step = command.trace[-1].file, scope.step
+    own = step.run if file == step.location.file else None
+    source = own.text if own else scope.sequence.reader.tree.read(file) or ""
+    return _names_in(source, is_check, scope) or [HOLE]
+
+
+def posted_by_code(code: str, scope: StepScope) -> tuple[str, ...]:
     if ("tatus" not in code and "check" not in code) or not (calls := _CALL.findall(code)):
         return ()
-    return tuple(_names_in(code, any("check" in call for call in calls)))
+    return tuple(_names_in(code, any("check" in call for call in calls), scope))
 
 
-def _names_in(code: str, is_check: bool) -> list[str]:
-    names = []
-    for key, _, text, variable in _PROPERTY.findall(code):
-        if key == "context" or is_check:
-            assigned = (
-                re.search(rf"""\b{re.escape(variable)}\s*=\s*(["'`])(.+?)\1""", code)
-                if variable
-                else None
-            )
-            names.append(re.sub(r"\$\{[^}]*\}", HOLE, text or (assigned[2] if assigned else HOLE)))
-    return names
+def _names_in(code: str, is_check: bool, scope: StepScope) -> list[str]:
+    texts = (
+        text or _value_of(variable, code, scope)
+        for key, _, text, variable in _PROPERTY.findall(code)
+        if key == "context" or is_check
+    )
+    return [_INTERPOLATED.sub(HOLE, text) for text in texts]
+
+
+def _value_of(variable: str, code: str, scope: StepScope) -> str:
+    """From the environment, an assignment, or an argument of jq's."""
+    if variable.startswith("process.env."):
+        return scope.variable(variable.removeprefix("process.env.")) or HOLE
+    name = re.escape(variable)
+    given = re.search(rf"""(?:\b{name}\s*=\s*|--arg {name} +)(?:(["'`])(.+?)\1|(\S+/\S+))""", code)
+    return given[2] or given[3] if given else HOLE

@@ -20,10 +20,12 @@ _HARMLESS = Outcome(UNKNOWN_EFFECTS._replace(status=0))
 
 def use(scope: StepScope) -> Outcome:
     step = scope.step
-    if local_path(step.uses) is not None:
+    if local_path(step.uses) is not None and not _is_submodule_filter(scope):
         return composite.use(scope)
     if model := _model(step):
         return model(scope)
+    if any(map(scope.sequence.reader.tree.is_file, _files_named(step))):
+        return Outcome(_HARMLESS.effects._replace(needs_tree=(step.location,)))
     if step.action.startswith("actions/"):
         return _HARMLESS
     given = [step.inputs[name].text for name in _COMMAND_INPUTS if name in step.inputs]
@@ -32,11 +34,25 @@ def use(scope: StepScope) -> Outcome:
     return _UNKNOWN
 
 
+def _is_submodule_filter(scope: StepScope) -> bool:
+    """Whether it is a paths filter kept as a submodule, and asks nothing on which forks differ."""
+    step = scope.step
+    if not step.action.endswith("/paths-filter") or "!" in scope.input("filters"):
+        return False
+    return not scope.sequence.reader.tree.under(local_path(step.uses) or ".")
+
+
 def is_silent(step: Step) -> bool:
     """Whether the step is an action of which nothing is known that a survey could show."""
     if step.run or step.timeout or local_path(step.uses) is not None or _model(step):
         return False
-    return step.inputs.keys().isdisjoint(_COMMAND_INPUTS)
+    return step.inputs.keys().isdisjoint(_COMMAND_INPUTS) and not _files_named(step)
+
+
+def _files_named(step: Step) -> list[str]:
+    """The files from which an action that installs a tool reads the version to install."""
+    names = (name for name in step.inputs if name.endswith(("-version-file", "global-json-file")))
+    return [step.inputs[name].text.removeprefix("./") for name in names]
 
 
 def is_stranger(step: Step) -> bool:

@@ -73,7 +73,7 @@ def _github_script(scope: StepScope) -> Outcome:
     if re.search(r"\bexec(?:\.exec|Sync)\(", code):
         doubt = Doubt("what the JavaScript runs is not known", (scope.step.location,), code)
         effects = effects._replace(doubts=(doubt,))
-    return Outcome(effects, statuses=posted_by_code(code))
+    return Outcome(effects, statuses=posted_by_code(code, scope))
 
 
 def _posts(name: str, default: str) -> Callable[[StepScope], Outcome]:

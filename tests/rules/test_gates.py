@@ -1,0 +1,139 @@
+"""A gate is accused only if it is read to the end and lets a failure through."""
+
+from textwrap import dedent, indent
+
+import pytest
+
+from matrixaudit.gating import forecast
+from matrixaudit.simulation import Situation
+from tests.support.analyses import analyse, found
+
+WORK = "runs-on: x, steps: [{run: make}]"
+BAD = "needs.a.result != 'success'"
+
+
+def verdict(analysis):
+    findings = found(analysis, "gate-false-green")
+    if findings:
+        return findings[0].severity.name.lower()
+    return "unresolved" if analysis.gating.unresolved else "sound"
+
+
+def gate_with(steps):
+    head = f"""\
+        on: pull_request
+        jobs:
+          a: {{{WORK}}}
+          gate:
+            needs: a
+            if: always()
+            runs-on: ubuntu-latest
+            steps:
+    """
+    return analyse(dedent(head) + indent("\n".join(f"- {s}" for s in steps), " " * 6), ["gate"])
+
+
+@pytest.mark.parametrize(
+    ("expected", "steps"),
+    [
+        ("sound", [f'{{if: "{BAD}", shell: pwsh, run: "Write-Host no\\nexit 1"}}']),
+        ("sound", [f'{{if: "{BAD}", run: echo BAD=1 >> $GITHUB_ENV}}', 'run: test -z "$BAD"']),
+        (
+            "sound",
+            [
+                f'{{id: s, if: "{BAD}", run: echo bad=1 >> $GITHUB_OUTPUT}}',
+                "{if: steps.s.outputs.bad, run: exit 1}",
+            ],
+        ),
+        ("unresolved", [f'{{if: "{BAD}", shell: python, run: raise SystemExit(1)}}']),
+        ("unresolved", [f'{{if: "{BAD}", run: gh run cancel 1}}']),
+        ("unresolved", ["run: echo '${{ toJSON(needs) }}' > n.json", "run: ./judge n.json"]),
+        ("unresolved", ["uses: example/require-all@v1"]),
+        ("warn", ["run: if echo '${{ toJSON(needs) }}' | grep -q failure; then exit 1; fi"]),
+        ("block", [f'{{if: "{BAD}", run: echo failed}}']),
+        ("block", [f'{{if: "{BAD}", uses: example/notify@v1}}']),
+    ],
+)
+def test_results_are_followed_from_step_to_step(expected, steps):
+    assert verdict(gate_with(steps)) == expected
+
+
+def test_a_gate_may_test_the_output_of_a_job_that_a_failure_skips():
+    workflow = """
+        on: pull_request
+        jobs:
+          a: {runs-on: x, steps: [{run: make}]}
+          passed: {needs: a, runs-on: x, outputs: {ok: "yes"}, steps: [{run: echo}]}
+          gate:
+            needs: passed
+            if: always()
+            runs-on: x
+            env: {OK: "${{ needs.passed.outputs.ok }}"}
+            steps: [{run: '[ "$OK" = yes ]'}]
+    """
+    assert verdict(analyse(workflow, ["gate"])) == "sound"
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "{runs-on: x, env: {BAD: '${{ inputs.bad }}'}, steps: [{run: test $BAD = false}]}",
+        "{runs-on: x, if: inputs.bad, steps: [{run: exit 1}]}",
+    ],
+)
+def test_a_gate_in_a_called_workflow_is_read(job):
+    workflow = f"""
+        on: pull_request
+        jobs:
+          a: {{{WORK}}}
+          gate:
+            needs: a
+            if: always()
+            uses: ./.github/workflows/gate.yml
+            with: {{bad: "${{{{ {BAD} }}}}"}}
+    """
+    called = "on: {workflow_call: {inputs: {bad: {type: boolean}}}}\njobs:\n  judge: " + job
+    files = {".github/workflows/gate.yml": called}
+    assert verdict(analyse(workflow, ["gate / judge"], files)) == "sound"
+
+
+def test_jobs_that_run_only_in_the_queue_count_when_there_is_one():
+    workflow = f"""
+        on: [pull_request, merge_group]
+        jobs:
+          quick: {{{WORK}}}
+          slow: {{if: github.event_name == 'merge_group', {WORK}}}
+          loose: {{if: github.event_name == 'merge_group', {WORK}}}
+          gate: {{needs: [quick, slow], {WORK}}}
+    """
+    queued = analyse(workflow, ["quick", "gate"], merge_queue=True)
+    [slip] = found(queued, "gate-false-green")
+    assert slip.witness.args == ("--event", "merge_group", "--result", "slow=failure")
+    assert [each.jobs for each in found(queued, "job-not-gating")] == [("loose",)]
+    unqueued = analyse(workflow, ["quick", "gate"])
+    assert not found(unqueued, "gate-false-green") + found(unqueued, "job-not-gating")
+
+
+def test_the_witness_lets_the_other_required_checks_pass_too():
+    workflow = f"on: pull_request\njobs: {{a: {{{WORK}}}, gate: {{needs: a, {WORK}}}}}"
+    other = f"on: {{pull_request: {{paths: [src/**]}}}}\njobs: {{lint: {{{WORK}}}}}"
+    files = {".github/workflows/lint.yml": other, "README.md": "", "src/a.c": ""}
+    analysis = analyse(workflow, ["gate", "lint"], files)
+    [slip] = found(analysis, "gate-false-green")
+    assert "src/a.c" in slip.witness.args
+    situation = Situation(changed=("src/a.c",), results={"a": "failure"})
+    assert forecast(analysis.gating, situation).merge == "allowed"
+
+
+def test_the_gate_of_one_matrix_is_not_the_aggregate_of_its_workflow():
+    workflow = f"""
+        on: pull_request
+        jobs:
+          a: {{strategy: {{matrix: {{n: [1, 2]}}}}, {WORK}}}
+          gate: {{needs: a, if: always(), runs-on: x, steps: [{{if: "{BAD}", run: exit 1}}]}}
+          lint: {{{WORK}}}
+          docs: {{{WORK}}}
+    """
+    for required, severity in ((["gate"], "WARN"), (["gate", "lint"], "NOTE")):
+        findings = found(analyse(workflow, required), "job-not-gating")
+        assert {each.severity.name for each in findings} == {severity}
