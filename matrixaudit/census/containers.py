@@ -8,7 +8,7 @@ from matrixaudit.shell.options import parse_options
 from matrixaudit.tree import Tree, join, parent
 from matrixaudit.unknown import could_be
 
-_ENGINES = ("docker", "podman", "nerdctl", "docker-compose", "podman-compose")
+ENGINES = ("docker", "podman", "nerdctl", "docker-compose", "podman-compose")
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
 _ENGINE_VALUED = ("-f", "--file", "-t", "--tag", "-p", "--project-name", "--profile", "--env-file")
 _DOCKERFILE = re.compile(r"(?im)^\s*dockerfile: *[\"']?([\w./-]+)")
@@ -17,7 +17,7 @@ _CONTEXT = re.compile(r"(?m)^\s*(?:build|context): *[\"']?([\w./-]+)")
 
 def container_files(command: Command, tree: Tree) -> list[str] | None:
     """The Dockerfiles and compose files that it uses. None if it runs nothing in a container."""
-    if command.program not in _ENGINES:
+    if command.program not in ENGINES:
         return None
     options = parse_options(command.args, _ENGINE_VALUED)
     words, folder = options.operands, command.path() or "."

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from matrixaudit.census import kinds
-from matrixaudit.census.containers import container_files
-from matrixaudit.census.kinds.base import basename, child, without_comments
+from matrixaudit.census.containers import ENGINES, container_files
+from matrixaudit.census.kinds.base import basename, child, lines_with, without_comments
 from matrixaudit.census.suite import Suite
 from matrixaudit.findings import Trace
 from matrixaudit.shell.command import Command
@@ -58,9 +58,18 @@ _RUN_THEIR_ARGUMENTS = frozenset(
     " parallel retry rootlesskit runuser script singularity srun ssh su systemd-run unshare"
     " vagrant valgrind vng wine wsl".split()
 )
+_DRIVING = {
+    *(name.partition(" ")[0] for name in _TASK_FILES),
+    *_BUILD_FILES,
+    *_RUN_ANY_LANGUAGE,
+    *_RUN_THEIR_ARGUMENTS,
+    *ENGINES,
+    "go",
+}
 _READS_CODE = re.compile(r"python[\d.]*|node|ruby|perl|bash|sh")
 _FEEDS_SHELL = re.compile(r"sh +(?:-s +)?<|\| *(?:ba)?sh\b")
 _HERE_DOCUMENT = re.compile(r"<<-? *['\"]?(\w+).*\n((?:.*\n){0,500}?)[ \t]*\1\b")
+_SCRIPT_SIGNS = (".sh", ".bash", "/Makefile")
 _SCRIPT_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}(?:\.sh|\.bash|/Makefile)\b")
 _BLOCK_COMMENT = re.compile(r'(?s)\n[ \t]*/\*.{0,5000}?\*/|(?:\A|:)\s*\n[ \t]*""".{0,5000}?"""')
 
@@ -164,7 +173,10 @@ def _may_test(command: Command) -> bool:
 
 def _unfollowed(command: Command, tree: Tree) -> Driver | None:
     """What the shell takes for an outside program, though it runs the repository's own tasks."""
-    program, folder = command.program, command.path() or "."
+    program = command.program
+    if program not in _DRIVING and program.rpartition(".")[2] not in tree.derive(_module_names):
+        return None
+    folder = command.path() or "."
     reason = f"what {display(program)} runs is not known"
     runs_any = program in _RUN_ANY_LANGUAGE and not {"test", "coverage"}.isdisjoint(command.args)
     if runs_any or program in _BUILD_FILES:
@@ -180,16 +192,17 @@ def _unfollowed(command: Command, tree: Tree) -> Driver | None:
     return Driver(reason, command.trace, _with_scripts("\n".join(texts), folder, tree))
 
 
+def _module_names(tree: Tree, _: str) -> set[str]:
+    """What `python -m` could be given, less the packages around it."""
+    paths = (file.removesuffix("/__main__.py") for file in tree.files if file.endswith(".py"))
+    return {basename(path).removesuffix(".py") for path in paths}
+
+
 def _scripts_built(tree: Tree, program: str) -> str:
     """The lines of a build tool's files that name a shell script."""
     names = _BUILD_FILES.get(program, ())
     files = (file for file in tree.files if file.endswith(names) and basename(file) in names)
-    return "\n".join(_lines_with_scripts(tree.read(file) or "") for file in files)
-
-
-def _lines_with_scripts(text: str) -> str:
-    lines = text.split("\n")
-    return "\n".join(x for x in lines if ".sh" in x or ".bash" in x or "/Makefile" in x)
+    return "\n".join(lines_with(tree.read(file) or "", *_SCRIPT_SIGNS) for file in files)
 
 
 def _program_files(command: Command, folder: str, tree: Tree) -> list[str]:
@@ -225,7 +238,8 @@ def _with_scripts(text: str, folder: str, tree: Tree) -> str:
 
 def _read_driver(_tree: Tree, text: str) -> tuple[str, list[str], list[str]]:
     """Its code, the scripts that it names, and the task runners that it asks to test."""
-    code = _BLOCK_COMMENT.sub("", "\n" + without_comments(with_names(text)))
-    lines = (line for line in code.split("\n") if any(map(line.__contains__, _TEST_WORDS)))
-    scripts = _SCRIPT_NAME.findall(_lines_with_scripts(code))
-    return code, sorted(set(scripts)), sorted(set(_TASK_RUNNER.findall("\n".join(lines))))
+    code = "\n" + without_comments(with_names(text))
+    code = _BLOCK_COMMENT.sub("", code) if "/*" in code or '"""' in code else code
+    lines = lines_with(code, *_FOLLOWED_TASK_FILES)
+    scripts = _SCRIPT_NAME.findall(lines_with(code, *_SCRIPT_SIGNS))
+    return code, sorted(set(scripts)), sorted(set(_TASK_RUNNER.findall(lines)))

@@ -52,9 +52,9 @@ class Inventory:
     ) -> Iterator[tuple[Command, Choice]]:
         """What each of a step's commands selects. `env` is what the workflow gives to the step."""
         platform = Platform(machine.os, machine.arch)
+        inherited = {name: env[name] for name in self.variables if name in env}
         for command in (*commands, *self._sourced(commands)):
-            given = (command.env.get(name, env.get(name)) for name in self.variables)
-            own = {n: value for n, value in zip(self.variables, given, strict=True) if value}
+            own = inherited | {n: command.env[n] for n in self.variables if n in command.env}
             # A matrix repeats the same few commands many times over.
             place = command.cwd, command.root, command.script, command.followed
             key = command.argv, place, platform, *own.items()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from matrixaudit.census.kinds.base import child, without_comments
+from matrixaudit.census.kinds.base import child, lines_with, located_lines, without_comments
 from matrixaudit.census.suite import Suite
 from matrixaudit.findings import Location
 from matrixaudit.tree import Tree
@@ -46,6 +46,7 @@ _SHELL_ABSENT = (
     r"|\[\[? \"?(\$\{?[A-Z][A-Z0-9_]*)(?::?-(?:0|false|no)?)?\}?\"? != \"?(?:1|true|yes)\"? \]\]?"
     rf"|\[\[? \"({_VALUE})\" ==? \"\" \]\]?|! \[\[? \"({_VALUE})\" \]\]?|\[\[ ! -v {_NAME} \]\]"
 )
+_SHELL_SUBJECTS = ("-z ", "-n ", "-v ", "!= ", '= ""', '" ]', "docker", "nvidia-smi", "/dev/kvm")
 _SHELL_IF = re.compile(r"(?m)^[ \t]*(?:el)?if (.{1,300}?)(?:; *|\n\s*)then\b")
 _SHELL_LIST = re.compile(
     r"(?m)^[ \t]*((?:\[|test |command |docker |nvidia-smi).{0,200}?) (&&|\|\|) "
@@ -63,7 +64,7 @@ _IF_GUARD = re.compile(
     r"\bif[ (](.{1,300}?)(?::(?!=)|\{)\n?(?:.*\n){0,2}?[ \t]*"
     r"(?:raise )?(?:\w+\.)*(?:[sS]kip(?:f|Now|Test)?)\("
 )
-_JUNIT = re.compile(r'@EnabledIfEnvironmentVariable\([^)]{0,200}?named *= *"(\w+)"')
+_JUNIT = r'@EnabledIfEnvironmentVariable\([^)]{0,200}?named *= *"(\w+)"'
 _FACILITIES: tuple[tuple[NeedKind, str, re.Pattern[str]], ...] = (
     (
         "docker",
@@ -106,7 +107,7 @@ def _shell_needs(tree: Tree, file: str) -> list[Need]:
         own = (
             rf"(?<![\w\"']){name}=(?!\"?\$\{{?{name}(?::?-)?\}}?\"?\s)|\b(?:read|for) .*\b{name}\b"
         )
-        lines = (line for line in code.split("\n") if name in line)
+        lines = lines_with(code, name).split("\n")
         unquoted = (re.sub(r"\b(?:echo|printf|note) .*", "", line) + "\n" for line in lines)
         return any(re.search(own, line) or f"{{{name}:=" in line for line in unquoted)
 
@@ -114,13 +115,14 @@ def _shell_needs(tree: Tree, file: str) -> list[Need]:
 
 
 def _shell_guards(code: str) -> Iterator[_Guard]:
-    for found in _SHELL_IF.finditer(code):
+    starts = [offset for offset, _ in located_lines(code, *_SHELL_SUBJECTS)]
+    for found in filter(None, (_SHELL_IF.match(code, start) for start in starts)):
         rest = code[found.end() : found.end() + 1000]
         body, *others = re.split(r"\b(else|elif|fi|if)\b(?=[\s;]|$)", rest, maxsplit=2)
         yield from _shell_guard(found[1], body, found.start())
         if others[:1] == ["else"]:
             yield from _shell_guard(_negated(found[1]), others[1], found.start())
-    for found in _SHELL_LIST.finditer(code):
+    for found in filter(None, (_SHELL_LIST.match(code, start) for start in starts)):
         rest = code[found.end() : found.end() + 500]
         body = rest.partition("; }" if "; }" in rest.partition("\n")[0] else "\n}")[0]
         body = body if rest.startswith("{") else rest.partition("\n")[0]
@@ -149,13 +151,14 @@ def _shell_variables(term: str) -> list[str]:
 def _code_needs(tree: Tree, file: str) -> list[Need]:
     text = tree.read(file) or ""
     needs = []
-    if "EnabledIfEnvironmentVariable" in text:
+    sign, guard = ("env::var", _RETURNS_EARLY) if file.endswith(".rs") else ("@EnabledIf", _JUNIT)
+    if sign in text:
         code = without_comments(text)
-        needs += [Need("variable", m[1], _at(file, code, m.start())) for m in _JUNIT.finditer(code)]
+        for each in re.finditer(guard, code):
+            name = next(filter(None, each.groups()))
+            needs.append(Need("variable", name, _at(file, code, each.start() + 1)))
     if "testcontainers" in text and (found := _CONTAINERS.search(text)):
         needs.append(Need("docker", "docker", _at(file, text, found.start())))
-    for found in re.finditer(_RETURNS_EARLY, text) if "env::var" in text else ():
-        needs.append(Need("variable", found[1] or found[2], _at(file, text, found.start() + 1)))
     if ("kip" in text or "runIf" in text) and any(word in text for word in _SUBJECTS):
         code = without_comments(_without_benchmarks(text))
 
@@ -173,8 +176,8 @@ def _without_benchmarks(text: str) -> str:
 
 def _code_guards(code: str) -> Iterator[_Guard]:
     guards = []
-    calls = any(word in code for word in ("skipif(", "If(", "Unless(", ".skip("))
-    for found in _CALL_GUARD.finditer(code) if calls else ():
+    lines = located_lines(code, "skipif(", "If(", "Unless(", ".skip(")
+    for found in (m for at, x in lines for m in _CALL_GUARD.finditer(code, at, at + len(x))):
         condition = _first_argument(code[found.end() : found.end() + 400])
         inverted = found[0] in ("skipUnless(", "runIf(")
         guards.append(_Guard(f"not {condition}" if inverted else condition, found.start()))
@@ -195,11 +198,9 @@ def _code_guards(code: str) -> Iterator[_Guard]:
 
 def _assignments(code: str) -> Iterator[tuple[int, str, str]]:
     """Where a name is given the value of a variable."""
-    offset = 0
-    for line in code.split("\n"):
-        if "nv" in line and "=" in line and (found := re.search(_ASSIGNMENT, line)):
+    for offset, line in located_lines(code, "env", "Env"):
+        if "=" in line and (found := re.search(_ASSIGNMENT, line)):
             yield offset, found[1], found[2]
-        offset += len(line) + 1
 
 
 def _skipping_ifs(code: str) -> Iterator[re.Match[str]]:

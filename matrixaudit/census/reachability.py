@@ -103,7 +103,7 @@ class Reachability:
         # A visit leaves out the actions that have no model.
         for visit in self.survey.visits:
             for position, each in enumerate(visit.site.job.steps):
-                if driver := action_driver(each, self.inventory.tree):
+                if each.uses and (driver := action_driver(each, self.inventory.tree)):
                     found.append(Suspect(visit, position, driver))
         return found
 

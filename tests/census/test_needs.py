@@ -36,7 +36,8 @@ CASES = [
 
 
 def needs(kind, text):
-    return needs_of(Suite(kind, ".", ("file",)), MemoryTree({"file": text}))
+    file = "file.rs" if kind == "cargo" else "file"
+    return needs_of(Suite(kind, ".", (file,)), MemoryTree({file: text}))
 
 
 @pytest.mark.parametrize(("kind", "text", "expected"), CASES)

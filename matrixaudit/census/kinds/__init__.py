@@ -40,7 +40,13 @@ def variables_in(tree: Tree, _: str) -> list[str]:
 
 
 def find_suites(tree: Tree) -> list[Suite]:
-    return [suite for kind in tree.derive(kinds_in).values() for suite in kind.find(tree)]
+    return [suite for suites in tree.derive(_suites_by_kind).values() for suite in suites]
+
+
+def _suites_by_kind(tree: Tree, _: str) -> dict[str, list[Suite]]:
+    """Any script can be declared a suite, so that kind is always there."""
+    found = {name: kind.find(tree) for name, kind in tree.derive(kinds_in).items()}
+    return {name: suites for name, suites in found.items() if suites or name == "script"}
 
 
 def select(command: Command, tree: Tree, platform: Platform = ANY_PLATFORM) -> dict[str, Selection]:
@@ -51,10 +57,8 @@ def select(command: Command, tree: Tree, platform: Platform = ANY_PLATFORM) -> d
     folder = command.path() if command.program in _BOUND_TO_FOLDER else None
     if folder is not None and not tree.is_folder(folder) and not command.script:
         return {}
-    selections = (
-        (name, _select(kind, command, tree, platform))
-        for name, kind in tree.derive(kinds_in).items()
-    )
+    kinds, present = tree.derive(kinds_in), tree.derive(_suites_by_kind)
+    selections = ((name, _select(kinds[name], command, tree, platform)) for name in present)
     return {
         name: selection
         for name, selection in selections

@@ -58,6 +58,22 @@ def without_comments(text: str) -> str:
     return re.sub(r"#(?<!\S#).*|/(?<!\S/)/.*", "", text)
 
 
+def lines_with(text: str, *words: str) -> str:
+    """The lines that hold any of `words`. To find them first spares a slow search the rest."""
+    return "\n".join(line for _, line in located_lines(text, *words))
+
+
+def located_lines(text: str, *words: str) -> list[tuple[int, str]]:
+    """The same, each with the offset at which it starts."""
+    found: dict[int, str] = {}
+    for word in words:
+        end = 0
+        while (index := text.find(word, end)) >= 0:
+            start, end = text.rfind("\n", 0, index) + 1, text.find("\n", index) + 1 or len(text)
+            found[start] = text[start:end].removesuffix("\n")
+    return sorted(found.items())
+
+
 def basename(path: str) -> str:
     return path.rpartition("/")[2]
 
@@ -150,14 +166,3 @@ def read_toml(tree: Tree, path: str) -> dict[str, Any]:
         return tomllib.loads(tree.read(path) or "")
     except (tomllib.TOMLDecodeError, RecursionError):
         return {}
-
-
-def table(data: Any, *keys: str) -> dict[str, Any]:
-    """The table at the end of `keys`; empty if there is none."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
-
-
-def strings(value: Any) -> list[str]:
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []

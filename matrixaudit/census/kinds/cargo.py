@@ -12,8 +12,6 @@ from matrixaudit.census.kinds.base import (
     is_match_nothing,
     might_name,
     read_toml,
-    strings,
-    table,
     undecided,
 )
 from matrixaudit.census.kinds.cargo_crates import (
@@ -29,6 +27,7 @@ from matrixaudit.census.kinds.cargo_crates import (
 from matrixaudit.census.suite import NOTHING, Filtered, Platform, Selection, Suite
 from matrixaudit.patterns import shell_glob
 from matrixaudit.shell.command import Command
+from matrixaudit.shell.launchers.files import strings, table
 from matrixaudit.shell.options import Options, parse_options
 from matrixaudit.tree import Tree, parent
 from matrixaudit.unknown import HOLE_PATTERN, could_be, is_known

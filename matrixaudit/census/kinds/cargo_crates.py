@@ -12,10 +12,9 @@ from matrixaudit.census.kinds.base import (
     lineage,
     read_toml,
     relative,
-    strings,
-    table,
 )
 from matrixaudit.patterns import path_glob
+from matrixaudit.shell.launchers.files import strings, table
 from matrixaudit.tree import Tree, join, parent
 
 TEST_ATTRIBUTE = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|\w+_test)\b")

@@ -4,7 +4,8 @@ import re
 import shlex
 from typing import Any, NamedTuple
 
-from matrixaudit.census.kinds.base import child, lineage, read_toml, strings, table
+from matrixaudit.census.kinds.base import child, lineage, read_toml
+from matrixaudit.shell.launchers.files import strings, table
 from matrixaudit.tree import Tree, join, parent
 
 _SECTIONS = {

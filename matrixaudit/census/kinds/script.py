@@ -9,6 +9,7 @@ from matrixaudit.census.kinds.base import (
     by_folder,
     is_aside,
     is_within,
+    lines_with,
     might_name,
     undecided,
     without_comments,
@@ -123,12 +124,7 @@ def _scripts(tree: Tree, _: str) -> list[str]:
 
 
 def _sourced(text: str) -> list[str]:
-    lines = (
-        line
-        for line in text.split("\n")
-        if "sh" in line and ("source" in line or ". " in line) and not line.lstrip().startswith("#")
-    )
-    return _SOURCED.findall("\n".join(lines))
+    return _SOURCED.findall(without_comments(lines_with(text, ".sh", ".bash")))
 
 
 def _is_suite(file: str, tree: Tree) -> bool:
