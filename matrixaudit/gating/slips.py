@@ -19,6 +19,8 @@ from matrixaudit.simulation import (
 
 _PROOF_BUDGET = 32
 _SEARCH_BUDGET = 120
+_RETRY_BUDGET = 8
+"""For further jobs before gates that one search could not get through."""
 _WITNESS_BUDGET = 24
 
 
@@ -46,6 +48,7 @@ class SlipFinder:
         """For each job upstream of a required check, the names that wait for it with their jobs."""
         self._simulator, self._carriers = simulator, carriers
         self._verdicts: dict[Fault, Slip | bool] = {}
+        self._too_large: set[frozenset[Site]] = set()
         self._proofs: dict[tuple[object, ...], bool] = {}
         for name, sites in carriers.items():
             for site in sites:
@@ -101,10 +104,11 @@ class SlipFinder:
         return self._proofs[key]
 
     def _search(self, fault: Fault) -> Slip | bool:
+        gates = frozenset(self.waiting[fault.site].values())
         search = self._simulator.search(
             lambda scenario: (self._passes(scenario), scenario),
             faults=[fault],
-            budget=_SEARCH_BUDGET,
+            budget=_RETRY_BUDGET if gates in self._too_large else _SEARCH_BUDGET,
             pairs=True,
         )
         best: Confirmed | None = None
@@ -120,6 +124,7 @@ class SlipFinder:
                 break
         if best:
             return self._slip(fault, best)
+        self._too_large.update([gates] * search.gave_up)
         if search.gave_up or is_suspect:
             self._note_undecided(fault)
             return False

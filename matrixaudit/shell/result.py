@@ -79,3 +79,5 @@ class Effects(NamedTuple):
     doubts: tuple[Doubt, ...] = ()
     needs_tree: Trace | None = None
     """The first place that cannot work without the repository's files."""
+    work: int = 0
+    """The commands that it took to find all this out."""

@@ -93,9 +93,9 @@ class PathSpace:
 
 
 def _bits(pattern: Pattern, files: list[str]) -> int:
-    deadline, digits = time.process_time() + MAX_SCAN_SECONDS, ""
+    deadline, digits = time.monotonic() + MAX_SCAN_SECONDS, ""
     for start in range(0, len(files), _BATCH):
-        if time.process_time() > deadline:
+        if time.monotonic() > deadline:
             raise PatternError(f"the pattern '{pattern.source[:80]}' takes too long to match")
         digits += "".join(["01"[pattern.matches(file)] for file in files[start : start + _BATCH]])
     return int("0" + digits[::-1], 2)

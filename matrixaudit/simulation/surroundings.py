@@ -1,4 +1,4 @@
-"""A leg as its steps see it. In a sweep, it leaves open what would only split the search."""
+"""A leg as its steps see it. In a sweep or a proof, it leaves open what would split a search."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -27,7 +27,7 @@ class LegSurroundings:
     def __init__(self, leg: "LegRun") -> None:
         self._leg = leg
         self._scenario = leg.job.run.scenario
-        self.leaves_open = self._scenario.mode is Mode.SWEEP
+        self.leaves_open = self._scenario.mode in (Mode.SWEEP, Mode.VAGUE)
 
     @property
     def machine(self) -> Machine:
@@ -55,7 +55,7 @@ class LegSurroundings:
         return self._scenario.facts.file_in(file, paths)
 
     def holds(self, condition: Expression, scope: Scope) -> bool | None:
-        if not self.leaves_open:
+        if self._scenario.mode is not Mode.SWEEP:
             return holds(condition, scope)
         search = self._every_way(lambda supposing: holds(condition, supposing), scope)
         found = search.first()

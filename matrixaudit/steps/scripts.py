@@ -1,21 +1,20 @@
 """A step's script, in whatever shell, to its effects."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any, cast
+from collections.abc import Sequence
 
 from matrixaudit.config import CommandLimit
-from matrixaudit.expressions import Test
 from matrixaudit.memo import Memo
-from matrixaudit.patterns import Paths
 from matrixaudit.shell.result import Doubt, Effects, Host, Script
+from matrixaudit.shell.scripts import Asking, Question
 from matrixaudit.shell.walk import walk
 from matrixaudit.steps.outcome import UNKNOWN_EFFECTS, unread
 from matrixaudit.tree import Tree
-from matrixaudit.unknown import Unknown, display, is_known
+from matrixaudit.unknown import display, is_known
 
-Question = tuple[Any, ...]
-"""The name of one of `Host`'s methods, and its arguments."""
+MAX_WORK = 100_000
+"""The commands walked in one audit, with one more for every `_CHARACTERS_PER_COMMAND` read."""
+_CHARACTERS_PER_COMMAND = 20
 
 _POSIX = re.compile(r"\b(?:ba|z|da|a)?sh(?:\.exe)?\b|\b(?:msys2|wsl-bash|cygwin)\b")
 _WINDOWS = re.compile(r"(?:pwsh|powershell|cmd)\b")
@@ -30,6 +29,7 @@ class ScriptReader:
 
     def __init__(self, tree: Tree, limits: Sequence[CommandLimit]) -> None:
         self.tree = tree
+        self.work = 0
         self._limits = limits
         self._walks: Memo[Question, Effects] = Memo()
 
@@ -68,8 +68,16 @@ class ScriptReader:
         return self._walks.recall(
             script,
             lambda question: getattr(host, question[0])(*question[1:]),
-            lambda ask: walk(script, _Asking(ask), self.tree, self._limits),
+            lambda ask: self._walk_anew(script, Asking(ask)),
         )
+
+    def _walk_anew(self, script: Script, host: Host) -> Effects:
+        if self.work > MAX_WORK + self.tree.characters_read // _CHARACTERS_PER_COMMAND:
+            reason = "the repository's scripts take too long to follow"
+            return unread(reason, script.start, script.text).effects
+        effects = walk(script, host, self.tree, self._limits)
+        self.work += effects.work
+        return effects
 
 
 def _options(shell: str) -> frozenset[str]:
@@ -77,22 +85,3 @@ def _options(shell: str) -> frozenset[str]:
         return frozenset({"errexit", "pipefail"} if shell == "bash" else {"errexit"})
     patterns = {"errexit": r" -[a-z]*e|errexit", "pipefail": "pipefail"}
     return frozenset(name for name, pattern in patterns.items() if re.search(pattern, shell))
-
-
-class _Asking:
-    """A host that turns each call into a question for the memo."""
-
-    def __init__(self, ask: Callable[[Question], Any]) -> None:
-        self._ask = ask
-
-    def variable(self, name: str) -> str | None:
-        return cast("str | None", self._ask(("variable", name)))
-
-    def changed_files(self) -> tuple[str, ...] | None:
-        return cast("tuple[str, ...] | None", self._ask(("changed_files",)))
-
-    def file_in(self, file: str, paths: Paths) -> bool:
-        return bool(self._ask(("file_in", file, paths)))
-
-    def decide(self, subject: Unknown, test: Test, operand: str) -> bool:
-        return bool(self._ask(("decide", subject, test, operand)))
