@@ -85,8 +85,8 @@ def a_costly_script_in_every_leg():
 
 
 def a_glob_that_backtracks_on_every_file():
-    on = {"pull_request": {"paths": ["a+a+a+a+a+[b-c]/**"]}}
-    return {CI: workflow(on, gate=job()), **{f"{'a' * 40}/{n}.md": "" for n in range(3000)}}
+    on = {"pull_request": {"paths": ["**a**a**a**a**a**b[0-9]"]}}
+    return {CI: workflow(on, gate=job()), **{f"{'a' * 200}/{n}.md": "" for n in range(300)}}
 
 
 def a_malformed_filter():

@@ -22,6 +22,8 @@ class Log:
         self.patience = 0
         """The commands that it has earned, by having changed files to work through."""
         self.spent = 0
+        self.borrowed = 0
+        """The part of `spent` that another walk had already done."""
         self.spent_late = 0
         """The part that went on statements which had been put off."""
         self.guesses = self.programs = self.sleeps = 0

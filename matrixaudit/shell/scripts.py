@@ -79,7 +79,9 @@ def run(shell: "Shell", source: Source, child: State, parent: State) -> None:
     parent.files = {**records, **end.files}
     parent.status, parent.cost = end.status, parent.cost.plus(*terms)
     # The first use costs the same whichever walk did the work, so no result depends on their order.
-    shell.spend(len(log.commands) if log in shell.included else log.spent)
+    commands = len(log.commands) if log in shell.included else log.spent
+    shell.log.borrowed += commands - len(log.commands)
+    shell.spend(commands)
     shell.included.add(log)
     if not log.programs and not log.sleeps:
         shell.idle_scripts.add(source.start.file)
@@ -115,7 +117,9 @@ def _summarise(caller: "Shell", setting: _Setting, state: State, host: "Asking")
         shell.run_text(script.text, state, end)
     except (ExhaustedError, RecursionError, PatternError):
         caller.log.include(shell.log, caller.here)
+        caller.log.borrowed -= shell.log.spent
         raise
+    caller.log.borrowed -= shell.log.spent - shell.log.borrowed
     return _Summary(shell.log, end)
 
 

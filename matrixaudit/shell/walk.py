@@ -34,7 +34,7 @@ def walk(script: Script, host: Host, tree: Tree, limits: Sequence[CommandLimit] 
             bounds=tuple(log.bounds),
             doubts=(*log.doubts, doubt),
             needs_tree=log.needs_tree,
-            work=log.spent,
+            work=log.spent - log.borrowed,
         )
     return Effects(
         status=runner.status,
@@ -46,5 +46,5 @@ def walk(script: Script, host: Host, tree: Tree, limits: Sequence[CommandLimit] 
         longest_loop=log.longest_loop,
         doubts=tuple(log.doubts),
         needs_tree=log.needs_tree,
-        work=log.spent,
+        work=log.spent - log.borrowed,
     )

@@ -12,9 +12,8 @@ from matrixaudit.steps.outcome import UNKNOWN_EFFECTS, unread
 from matrixaudit.tree import Tree
 from matrixaudit.unknown import display, is_known
 
-MAX_WORK = 100_000
-"""The commands walked in one audit, with one more for every `_CHARACTERS_PER_COMMAND` read."""
-_CHARACTERS_PER_COMMAND = 20
+MAX_WORK = 200_000
+"""The shell commands walked in one audit."""
 
 _POSIX = re.compile(r"\b(?:ba|z|da|a)?sh(?:\.exe)?\b|\b(?:msys2|wsl-bash|cygwin)\b")
 _WINDOWS = re.compile(r"(?:pwsh|powershell|cmd)\b")
@@ -72,7 +71,7 @@ class ScriptReader:
         )
 
     def _walk_anew(self, script: Script, host: Host) -> Effects:
-        if self.work > MAX_WORK + self.tree.characters_read // _CHARACTERS_PER_COMMAND:
+        if self.work > MAX_WORK:
             reason = "the repository's scripts take too long to follow"
             return unread(reason, script.start, script.text).effects
         effects = walk(script, host, self.tree, self._limits)

@@ -18,7 +18,6 @@ class Tree(ABC):
     def __init__(self, files: Iterable[str]) -> None:
         self._file_set = frozenset(files)
         self.files: list[str] = sorted(self._file_set)
-        self.characters_read = 0
         self._texts: dict[str, str | None] = {}
         self._derived: dict[tuple[object, str], Any] = {}
 
@@ -57,7 +56,6 @@ class Tree(ABC):
         if path not in self._texts:
             content = self.read_bytes(path) if self.is_file(path) else None
             self._texts[path] = None if content is None else decode(content)
-            self.characters_read += len(content or "")
         return self._texts[path]
 
     def derive(self, build: "Callable[[Tree, str], T]", path: str = ".") -> T:
