@@ -131,6 +131,12 @@ def _is_affordable(expression: str) -> bool:
     return size <= 2 * len(expression) + MAX_REPEAT
 
 
+def _one_of(members: str) -> str:
+    """A class of a filter, in which a backwards range matches nothing."""
+    kept = re.sub(r"(.)-(.)", lambda span: span[0] * (span[1] <= span[2]), members)
+    return "[" + re.escape(kept).replace("\\-", "-") + "]" if kept else "(?!)"
+
+
 @lru_cache(maxsize=4096)
 def filter_glob(source: str) -> Pattern:
     """A branch, tag or path filter of a workflow, in which `?` and `+` repeat a character."""
@@ -144,7 +150,7 @@ def filter_glob(source: str) -> Pattern:
             repeat = token[0] if len(set(token)) == 1 else "*"
             pieces[-1] = f"(?:{pieces[-1]}){repeat}"
         elif len(token) > 2:
-            pieces.append("[" + re.escape(token[1:-1]).replace("\\-", "-") + "]")
+            pieces.append(_one_of(token[1:-1]))
         else:
             pieces.append(re.escape(token[-1]))
     examples = _examples(re.sub("[?+]", "", source))

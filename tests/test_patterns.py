@@ -141,7 +141,6 @@ def test_path_sets(quantifier, paths):
 @pytest.mark.parametrize(
     ("language", "source"),
     [
-        (filter_glob, "[z-a]"),
         (filter_glob, "a" * (MAX_LENGTH + 1)),
         (path_glob, "{a,b}" * 40),
         (path_glob, "{1..999}" + "*a" * 4000),

@@ -27,8 +27,6 @@ class Gating:
         self.survey = survey
         self.protection = protection
         self.has_queue = protection is not None and protection.merge_queue
-        self.doubts: list[Unresolved] = []
-        """What the rules could not decide about the required contexts."""
         self.producers = Producers(survey)
         self._config = config
         self.carriers: dict[str, tuple[Site, ...]] = {}
@@ -75,7 +73,6 @@ class Gating:
             ),
             *self.slips.unresolved,
             *self.queue_slips.unresolved,
-            *self.doubts,
         ]
 
     def is_required(self, name: CheckName) -> bool:

@@ -80,7 +80,7 @@ class Analysis:
         found = {Unresolved(error.file, error.line, error.reason) for error in unread}
         found.update(_clashing_filters(self.catalog))
         parts = self.survey.unresolved, self.gating.unresolved, self.verdicts.unresolved
-        return sorted(found.union(*parts))
+        return sorted(found.union(self.simulator.undecided, *parts))
 
 
 def _started_by_hand(workflow: Workflow) -> Workflow:

@@ -51,7 +51,8 @@ def _without_checkout(
                 return outcome is not None and outcome.effects.needs_tree is not None
         return False
 
-    for facts, is_lacking in analysis.simulator.search(lacks_files, budget=60):
+    about = step.step.location, "the step can run without its checkout"
+    for facts, is_lacking in analysis.simulator.search(lacks_files, budget=60, about=about):
         # Two things that we cannot read may well go together.
         guesses = {asked.subject for asked in facts.chosen if asked.subject.origin in GUESSES}
         if is_lacking and len(guesses) <= 1:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from matrixaudit.findings import Finding, Severity, Unresolved, Witness
+from matrixaudit.findings import Finding, Severity, Witness
 from matrixaudit.gating.reports import jobs_in
 from matrixaudit.rules.analysis import Analysis
 from matrixaudit.rules.registry import rule
@@ -22,12 +22,9 @@ def context_duplicate(analysis: Analysis) -> Iterator[Finding]:
             groups.setdefault(tuple(sites), []).append(name)
     clashes: dict[tuple[Site, Site, Witness], list[str]] = {}
     for group, names in groups.items():
-        search = analysis.simulator.search(partial(_doubled, group, names), pairs=True)
-        found = search.first()
-        if not found and search.gave_up:
-            reason = f"too many scenarios to tell whether two jobs report '{names[0]}' at once"
-            gating.doubts.append(Unresolved.at(group[0].job.location, reason))
-        if found:
+        about = group[0].job.location, f"two jobs report '{names[0]}' at once"
+        search = analysis.simulator.search(partial(_doubled, group, names), pairs=True, about=about)
+        if found := search.first():
             facts, reporters = found
             for name, (first, second, *_) in reporters.items():
                 clashes.setdefault((first, second, Situation.of(facts).witness()), []).append(name)

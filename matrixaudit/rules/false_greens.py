@@ -156,7 +156,8 @@ def _replaced(analysis: Analysis, site: Site, later: Occasion, names: list[str])
         is_skipped = any(not job.runs for job in jobs_in(scenario, [later], site))
         return is_skipped and any(job.runs for job in jobs_in(scenario, HEAD_COMMIT, site))
 
-    found = analysis.simulator.search(is_replaced, budget=100).first()
+    about = site.job.location, f"a later run can replace the verdict of '{site.job.id}'"
+    found = analysis.simulator.search(is_replaced, budget=100, about=about).first()
     if found is None:
         return None
     situation = replace(Situation.of(found[0]), activity=later.activities[0])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from matrixaudit.expressions import Expression
 from matrixaudit.findings import Finding, Severity
@@ -46,21 +47,22 @@ def _detectors(site: Site, condition: Condition) -> list[Site]:
 def _starved(analysis: Analysis, site: Site, condition: Condition) -> Iterator[Finding]:
     detectors = _detectors(site, condition)
 
-    def first(
-        holds: Callable[[JobRun], object], *, pairs: bool = False
-    ) -> tuple[Facts, JobRun] | None:
+    def first(holds: Callable[[JobRun], object], **how: Any) -> tuple[Facts, JobRun] | None:
         def job_where(scenario: Scenario) -> JobRun | None:
             jobs = jobs_in(scenario, HEAD_COMMIT, site)
             return next(
                 (j for j in jobs if holds(j) and all(j.run.job(d).runs for d in detectors)), None
             )
 
-        search = analysis.simulator.search(job_where, _BY_FILES, budget=100, pairs=pairs)
+        search = analysis.simulator.search(job_where, _BY_FILES, budget=100, **how)
         return next(((facts, job) for facts, job in search if job and not facts.has_guesses), None)
 
     # A job that every change selects is not chosen by one, and a job that no change lets run
     # waits for a label or an event on purpose.
-    starved = first(lambda job: job.is_selected and job.blocker and job.blocker.result == "skipped")
+    about = condition.node.location, f"a skipped need can starve '{site.job.id}'"
+    starved = first(
+        lambda job: job.is_selected and job.blocker and job.blocker.result == "skipped", about=about
+    )
     if (
         starved
         and first(lambda job: not job.is_selected)

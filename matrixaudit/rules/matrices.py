@@ -72,7 +72,8 @@ def _empty(analysis: Analysis, site: Site, occasion: Occasion) -> Iterator[Findi
     def is_empty(scenario: Scenario) -> bool:
         return any(job.runs and not job.legs for job in jobs_in(scenario, [occasion], site))
 
-    for facts, found in analysis.simulator.search(is_empty, budget=100):
+    about = site.job.location, f"the matrix of '{site.job.id}' can be empty"
+    for facts, found in analysis.simulator.search(is_empty, budget=100, about=about):
         if found and not facts.has_guesses and site.job.matrix:
             event = "pull_request" if occasion.counts else occasion.event
             yield Finding(

@@ -166,6 +166,8 @@ def _timeout(shell: "Shell", command: Command, state: State) -> bool:
         return False
     seconds = parse_duration(words[0])
     if seconds == 0:
+        if shell.cap is None:
+            shell.charge(Limit(Scope.ENDLESS, "timeout 0", remedy="timeout {seconds}"), state)
         run(shell, words[1:], state)
     else:
         limit = Limit(Scope.RUN, f"timeout {words[0]}", seconds or 0, remedy="timeout {seconds}")

@@ -33,6 +33,7 @@ class Search(Generic[T]):
     ) -> None:
         self.gave_up = False
         """Whether scenarios were left untried, so that finding nothing proves nothing."""
+        self.on_giving_up: Callable[[], object] = tuple
         self._question, self._premises, self._space = question, premises, space
         self._fuel, self._budget, self._pairs = fuel, budget, pairs
         self._files_matter = False
@@ -61,6 +62,7 @@ class Search(Generic[T]):
             self._budget -= 1
             if self._budget <= 0 or self._fuel.is_spent:
                 self.gave_up = True
+                self.on_giving_up()
                 return
             earlier, position = pending.popleft()
             *kept, (turned, was) = islice(earlier.items(), position + 1)

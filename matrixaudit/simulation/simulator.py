@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from matrixaudit.config import Config
 from matrixaudit.expressions import Value
+from matrixaudit.findings import Location, Unresolved
 from matrixaudit.memo import Memo
 from matrixaudit.simulation.facts import ANY_SCENARIO, Facts, Premises
 from matrixaudit.simulation.fuel import Fuel
@@ -64,6 +65,7 @@ class Simulator:
         self.paths = PathSpace(tree)
         self.fuel = Fuel(sum(site.leg_count for site in self.sites))
         self._outputs: Memo[str | Outputs, tuple[tuple[str, ...], ...]] = Memo()
+        self.undecided: set[Unresolved] = set()
         self._matrices: dict[str, tuple[Leg, ...]] = {}
         self._lookups: dict[tuple[object, ...], Lookup] = {}
 
@@ -76,14 +78,22 @@ class Simulator:
         mode: Mode = Mode.EXACT,
         budget: int = MAX_SCENARIOS,
         pairs: bool = False,
+        about: tuple[Location, str] | None = None,
     ) -> Search[T]:
-        """With `pairs`, changes of two files are tried after those of one."""
+        """With `pairs`, changes of two files are tried after those of one.
+
+        If the search gives up, what it was `about` is added to `undecided`.
+        """
 
         def ask(facts: Facts) -> T:
             self.fuel.spend()
             return question(Scenario(self, facts, faults, mode))
 
-        return Search(ask, premises, self.paths, self.fuel, budget, pairs)
+        search = Search(ask, premises, self.paths, self.fuel, budget, pairs)
+        if about:
+            doubt = Unresolved.at(about[0], f"too many scenarios to tell whether {about[1]}")
+            search.on_giving_up = partial(self.undecided.add, doubt)
+        return search
 
     def confirm(
         self,

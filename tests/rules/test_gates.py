@@ -137,3 +137,8 @@ def test_the_gate_of_one_matrix_is_not_the_aggregate_of_its_workflow():
     for required, severity in ((["gate"], "WARN"), (["gate", "lint"], "NOTE")):
         findings = found(analyse(workflow, required), "job-not-gating")
         assert {each.severity.name for each in findings} == {severity}
+
+
+def test_a_gate_in_awk_is_not_accused():
+    step = """run: echo ${{ needs.a.result }} | awk '$1 != "success" { exit 1 }'"""
+    assert verdict(gate_with([step])) == "unresolved"

@@ -131,3 +131,13 @@ def test_a_push_filter_that_names_the_queue_may_serve_it(branch, severity):
 def test_a_filter_beside_its_twin_is_unresolved():
     workflow = f"on: {{push: {{paths: [a], paths-ignore: [b]}}}}\njobs: {{a: {{{WORK}}}}}"
     assert any("paths-ignore" in each.reason for each in analyse(workflow).unresolved)
+
+
+def test_a_backwards_range_in_a_filter_matches_nothing():
+    workflow = f"on: {{pull_request: {{paths: ['a[t-f]']}}}}\njobs: {{a: {{{WORK}}}}}"
+    assert found(analyse(workflow, ["a"], {"af": ""}), "filter-dead")
+
+
+def test_a_timeout_of_zero_is_a_limit_switched_off():
+    workflow = "on: push\njobs: {a: {runs-on: x, steps: [{run: timeout 0 ./serve}]}}"
+    assert found(analyse(workflow), "probe-unbounded")

@@ -51,7 +51,8 @@ def run_utility(shell: "Shell", argv: tuple[str, ...], state: State) -> bool:
     if name in _FILE_CHANGERS or edits_in_place(argv):
         forget_named_files(shell, argv[1:], state)
     only_prints = name == "jq" and not shell.sink and search.only_prints(argv[1:])
-    state.status = None if shell.testing or (name in _DECIDERS and not only_prints) else 0
+    decides = name in _DECIDERS or (name == "awk" and "exit" in " ".join(argv))
+    state.status = None if shell.testing or (decides and not only_prints) else 0
     return True
 
 

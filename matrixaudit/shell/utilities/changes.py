@@ -13,9 +13,10 @@ from matrixaudit.unknown import HOLE_PATTERN, Origin, Unknown, hole, is_known
 
 _HARMLESS = frozenset(
     "--name-only --quiet --exit-code --no-renames --no-color --no-ext-diff --no-commit-id -r -M"
-    " --merge-base --diff-filter --find-renames -s --no-patch --no-textconv -z".split()
+    " --merge-base --diff-filter --find-renames -s --no-patch --no-textconv -z"
+    " --name-status".split()
 )
-_LISTS_CHANGES = re.compile(r"--name-only|diff --quiet [^\n]{1,200} -- ")
+_LISTS_CHANGES = re.compile(r"--name-only|--name-status|diff --quiet [^\n]{1,200} -- ")
 # A commit's id is a digit and a hole, so that it is known to be neither empty nor all zeros.
 _BASE = re.compile(rf"1{HOLE_PATTERN.pattern}|(?:FETCH_)?HEAD|main|master|(?:\w+/)*origin/.+")
 _MAKES_COMMITS = re.compile(r"git [^\n]{0,80}\b(?:bundle (?:create|verify)|commit -|cherry-pick)")
@@ -36,7 +37,7 @@ def _git(call: Call) -> Printed:
 def _diff(call: Call, verb: str, args: list[str]) -> Printed:
     options = parse_options(args, ("--diff-filter",))
     require(all(name in _HARMLESS for name, _ in options.given))
-    require(options.has("--name-only", "--quiet") or not call.shell.sink)
+    require(options.has("--name-only", "--name-status", "--quiet") or not call.shell.sink)
     kinds = options.last("--diff-filter") or "M"
     require("M" in kinds or (kinds.islower() and "m" not in kinds))
     paths = [word for word in options.operands if call.shell.exists(word, call.state)]
@@ -45,6 +46,9 @@ def _diff(call: Call, verb: str, args: list[str]) -> Printed:
     require(not _MAKES_COMMITS.search(call.shell.source_text))
     files = _changed(call, (*paths, *options.after_dashes))
     listed = files if options.has("--name-only") and not options.has("--quiet") else []
+    if options.has("--name-status"):
+        require(not options.has("-z", "--name-only", "--quiet"))
+        listed = [f"M\t{file}" for file in files]
     ending = "\0" if options.has("-z") else "\n"
     differs = bool(files) and options.has("--quiet", "--exit-code")
     return "".join(file + ending for file in listed), int(differs)

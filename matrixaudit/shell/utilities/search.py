@@ -19,8 +19,10 @@ _ADDRESSED = re.compile(r"/((?:\\.|[^/])*+)/([dp])")
 
 
 def _grep(call: Call) -> Printed:
-    options = call.options(_GREP_SWITCHES, "-e --regexp")
-    given = options.all("-e", "--regexp")
+    options = call.options(_GREP_SWITCHES, "-e --regexp -f")
+    listed = call.lines(options.all("-f")) if options.has("-f") else []
+    require(listed or not options.has("-f"))
+    given = (*options.all("-e", "--regexp"), *listed)
     sources, files = given or options.operands[:1], options.operands[not given :]
     require(sources and len(files) < 2 and is_known("".join(sources)))
     pattern = _grep_pattern(call.name, "\n".join(sources).split("\n"), options)

@@ -62,7 +62,7 @@ def _sleep(call: Call) -> Printed:
 
 
 def _mktemp(call: Call) -> Printed:
-    path = f"/tmp/made.{call.shell.depth}.{call.shell.log.spent}.{len(call.state.files)}"
+    path = f"/tmp/mktemp.{call.shell.depth}.{call.shell.log.spent}.{len(call.state.files)}"
     if not call.args:
         call.state.write(path, "")
     return printed([path])
