@@ -116,6 +116,8 @@ def alternatives(text: str) -> tuple[str, ...] | None:
     """Every string that `text` can be, or None if they are unknown or too many."""
     if is_known(text):
         return (text,)
+    if HOLE in text:
+        return None
     first, *rest = known_parts(text)
     results = [first]
     for value, following in zip(holes_in(text), rest, strict=False):

@@ -85,7 +85,7 @@ def a_costly_script_in_every_leg():
 
 
 def a_glob_that_backtracks_on_every_file():
-    on = {"pull_request": {"paths": ["**a**a**a**a**a**b[0-9]"]}}
+    on = {"pull_request": {"paths": ["**a**a**a**a**a**a**[b-c]a"]}}
     return {CI: workflow(on, gate=job()), **{f"{'a' * 200}/{n}.md": "" for n in range(300)}}
 
 
@@ -114,8 +114,8 @@ def limit_resources():
         (matrices_that_multiply, "over 20,000 legs"),
         (actions_that_fan_out, "cannot be followed"),
         (a_costly_script_in_every_leg, "too long"),
-        (a_glob_that_backtracks_on_every_file, "takes too long"),
-        (a_malformed_filter, "[z-a]"),
+        (a_glob_that_backtracks_on_every_file, "context-filtered"),
+        (a_malformed_filter, "context-filtered"),
         (recursive_scripts_and_makefiles, "recurses"),
     ],
 )

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Mapping
 from enum import Enum, auto
+from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -43,13 +44,22 @@ class Command(NamedTuple):
     def args(self) -> tuple[str, ...]:
         return self.argv[1:]
 
+    def via(self, way: Trace) -> "Command":
+        """The same command, reached by `way` and then by its own trace."""
+        return Command(*self[:3], way + self.trace, *self[4:])  # thrice as fast as `_replace`
+
     def path(self, argument: str = ".") -> str | None:
         """The tree path that `argument` names, or None if that is unknown or outside the tree."""
-        return tree_path(posixpath.join(self.cwd, argument), self.root)
+        return _named_path(self.cwd, argument, self.root)
 
     def absolute(self, path: str) -> str:
         """The place of a tree path on the runner."""
         return posixpath.normpath(posixpath.join(self.root, path))
+
+
+@lru_cache(maxsize=4096)
+def _named_path(cwd: str, argument: str, root: str) -> str | None:
+    return tree_path(posixpath.join(cwd, argument), root)
 
 
 def tree_path(absolute: str, root: str) -> str | None:

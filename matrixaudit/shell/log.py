@@ -39,7 +39,7 @@ class Log:
     def include(self, inner: "Log", way: Trace) -> None:
         """Add what was seen in a script that is reached by `way`."""
         for command in inner.commands.values():
-            self.reach(command._replace(trace=way + command.trace))
+            self.reach(command.via(way))
         self.bounds |= {bound._replace(trace=way + bound.trace): None for bound in inner.bounds}
         self.doubts |= {doubt._replace(trace=way + doubt.trace): None for doubt in inner.doubts}
         self.requests += [bound._replace(trace=way + bound.trace) for bound in inner.requests]

@@ -30,10 +30,10 @@ def run(shell: "Shell", argv: tuple[str, ...], state: State) -> None:
         return
     env, cwd, trace = Environment(shell, state), state.cwd, shell.here
     root, swallowed, background = shell.script.root, shell.swallowed, bool(shell.background)
-    command = Command(argv, cwd, env, trace, root, None, False, swallowed, background)
-    if script := traits.script_of(command, shell.tree):
-        command = command._replace(script=script)
-    record, cost, calls = command._replace(env=state.environment), state.cost, shell.calls
+    script = traits.script_of(Command(argv, cwd, root=root), shell.tree)
+    rest = trace, root, script, False, swallowed, background
+    command, record = Command(argv, cwd, env, *rest), Command(argv, cwd, state.environment, *rest)
+    cost, calls = state.cost, shell.calls
     shell.log.reach(record)
     shell.spend(1)
     shell.log.programs += 1

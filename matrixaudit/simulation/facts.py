@@ -49,6 +49,8 @@ ANY_SCENARIO = Premises(free=ANYTHING)
 class Facts:
     def __init__(self, space: PathSpace, premises: Premises, given: Answers) -> None:
         self.premises = premises
+        self.given = given
+        """The answers that set this scenario apart from the plainest."""
         self.chosen = dict(given)
         """The answers that could have gone the other way, in the order of asking."""
         self.file_questions = 0

@@ -1,13 +1,14 @@
 """A leg as its steps see it. In a sweep or a proof, it leaves open what would split a search."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from matrixaudit.documents import Node
 from matrixaudit.expressions import Expression, Scope, Test, Value, holds
 from matrixaudit.patterns import Paths
 from matrixaudit.simulation import contexts
-from matrixaudit.simulation.facts import ANY_SCENARIO, Facts
+from matrixaudit.simulation.facts import ANY_SCENARIO, Facts, Premises
 from matrixaudit.simulation.payloads import HAS_CHANGES
 from matrixaudit.simulation.scenario import Mode
 from matrixaudit.simulation.search import Search
@@ -57,9 +58,17 @@ class LegSurroundings:
     def holds(self, condition: Expression, scope: Scope) -> bool | None:
         if self._scenario.mode is not Mode.SWEEP:
             return holds(condition, scope)
-        search = self._every_way(lambda supposing: holds(condition, supposing), scope)
+        # The plainest scenario looks at every step. The others leave out what they rule out.
+        pinned = self._pinned
+        search = self._every_way(lambda supposing: holds(condition, supposing), scope, pinned)
         found = search.first()
-        return None if search.gave_up or (found and found[0].chosen) else found is not None
+        is_open = found and len(found[0].chosen) > len(pinned.answers)
+        return None if search.gave_up or is_open else found is not None
+
+    @cached_property
+    def _pinned(self) -> Premises:
+        given = self._scenario.facts.given.items()
+        return ANY_SCENARIO._replace(answers={q: yes for q, yes in given if yes and q.test == "=="})
 
     def text(self, node: Node, scope: Scope) -> str:
         if not self.leaves_open or "${{" not in node.text:
@@ -68,12 +77,14 @@ class LegSurroundings:
         text = one_of([text for _, text in search])
         return HOLE if search.gave_up else text
 
-    def _every_way(self, evaluate: Callable[[Scope], T], scope: Scope) -> Search[T]:
+    def _every_way(
+        self, evaluate: Callable[[Scope], T], scope: Scope, premises: Premises = ANY_SCENARIO
+    ) -> Search[T]:
         def ask(facts: Facts) -> T:
             return evaluate(_Supposing(scope, facts))
 
         simulator = self._scenario.simulator
-        return Search(ask, ANY_SCENARIO, simulator.paths, simulator.fuel, _BUDGET, pairs=False)
+        return Search(ask, premises, simulator.paths, simulator.fuel, _BUDGET, pairs=False)
 
 
 class _Supposing(NamedTuple):

@@ -43,8 +43,7 @@ def in_turn(parts: Iterable[Effects], via: Location) -> Effects:
         total = Effects(
             status=total.status or (part.status if part.status != 0 else total.status),
             exports={**total.exports, **part.exports},
-            commands=total.commands
-            + tuple(c._replace(trace=(via, *c.trace)) for c in part.commands),
+            commands=total.commands + tuple(command.via((via,)) for command in part.commands),
             bounds=total.bounds + tuple(b._replace(trace=(via, *b.trace)) for b in part.bounds),
             cost=total.cost.plus(*terms),
             longest_loop=max(total.longest_loop, part.longest_loop),

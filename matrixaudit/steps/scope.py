@@ -102,7 +102,7 @@ class StepScope:
         """The names that the workflow puts into the step's environment."""
         caller = self.sequence.caller
         inherited = caller.variables if caller else self.sequence.env
-        return frozenset((*inherited, *self.export_names, *self._own_env))
+        return self.export_names.union(inherited, self._own_env)
 
     def run(self, node: Node, text: str | None = None, folder: str = "") -> Effects:
         """Walk the script that `node` holds, or `text` as if it stood there."""

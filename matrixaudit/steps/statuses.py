@@ -1,6 +1,7 @@
 """Commit statuses and checks that a step posts under a name of its own choice."""
 
 import re
+from functools import lru_cache
 
 from matrixaudit.shell.command import Command
 from matrixaudit.shell.result import Effects
@@ -8,9 +9,8 @@ from matrixaudit.steps.scope import StepScope
 from matrixaudit.unknown import HOLE
 
 _ENDPOINT = re.compile(r"/statuses/|/check-runs\b")
-_CALL = re.compile(
-    r"createCommitStatus|create_?[sS]tatus|checks\.create|create_check_run|/statuses/"
-)
+_STATUS_CALLS = ("createCommitStatus", "createStatus", "create_status", "/statuses/")
+_CHECK_CALLS = ("checks.create", "create_check_run")
 _FIELD = re.compile(r"(?:-[fF]|--(?:raw-)?field=)?(?:context|name)=(.*)", re.DOTALL)
 _PROPERTY = re.compile(
     r"""\b(context|name)["']?\s*[:=]\s*(?:(["'`])([^\n]{1,300}?)\2|\$?([A-Za-z_][\w.]*))"""
@@ -46,9 +46,13 @@ def _posted_by_request(command: Command, scope: StepScope) -> list[str]:
 
 
 def posted_by_code(code: str, scope: StepScope) -> tuple[str, ...]:
-    if ("tatus" not in code and "check" not in code) or not (calls := _CALL.findall(code)):
-        return ()
-    return tuple(_names_in(code, any("check" in call for call in calls), scope))
+    calls = _calls_in(code)
+    return tuple(_names_in(code, not calls.isdisjoint(_CHECK_CALLS), scope)) if calls else ()
+
+
+@lru_cache(maxsize=256)
+def _calls_in(code: str) -> frozenset[str]:
+    return frozenset(call for call in (*_STATUS_CALLS, *_CHECK_CALLS) if call in code)
 
 
 def _names_in(code: str, is_check: bool, scope: StepScope) -> list[str]:

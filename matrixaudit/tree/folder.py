@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from stat import S_ISREG
 
 from matrixaudit.tree import git
-from matrixaudit.tree.base import MAX_FILE_BYTES, Tree
+from matrixaudit.tree.base import MAX_FILE_BYTES, Tree, parent
 
 _NEVER_TRACKED = {".git", ".venv", ".tox", "node_modules", "__pycache__"}
 
@@ -15,6 +16,7 @@ class FolderTree(Tree):
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
+        self._unlinked: dict[str, bool] = {}
         super().__init__(_listed_by_git(self.root) or _walk(self.root))
 
     def locate(self, path: str) -> Path | None:
@@ -31,13 +33,21 @@ class FolderTree(Tree):
         )
 
     def read_bytes(self, path: str) -> bytes | None:
-        target = self.locate(path)
+        plain = f"{self.root}/{path}"  # following links is slow, and most files have none
+        is_plain = self._is_unlinked(parent(path)) and not os.path.islink(plain)
+        target = plain if is_plain else self.locate(path)
         try:
-            if target and target.is_file() and target.stat().st_size <= MAX_FILE_BYTES:
-                return target.read_bytes()
+            if target and S_ISREG((found := os.stat(target)).st_mode):
+                with open(target, "rb", buffering=0) as file:
+                    return file.readall() if found.st_size <= MAX_FILE_BYTES else None
         except OSError:
             pass
         return None
+
+    def _is_unlinked(self, folder: str) -> bool:
+        if folder not in self._unlinked:
+            self._unlinked[folder] = self.locate(folder) == self.root / folder
+        return self._unlinked[folder]
 
 
 def _listed_by_git(root: Path) -> set[str]:

@@ -43,7 +43,8 @@ def test_earlier_walks_change_no_result(text, env):
     walk_in(shared, "./a.sh", {})
     walk_in(shared, "./a.sh; :", {})
     walk_in(shared, "./a.sh", {"V": "2"})
-    assert walk_in(shared, text, env) == walk_in(MemoryTree(FILES), text, env)
+    warm, cold = (walk_in(tree, text, env) for tree in (shared, MemoryTree(FILES)))
+    assert warm._replace(work=0) == cold._replace(work=0)
 
 
 def test_each_use_has_its_own_trace_and_time():

@@ -104,12 +104,14 @@ def _find_config(command: Command, options: Options, tree: Tree) -> _Config | No
     targets = (command.path(operand.partition("::")[0]) for operand in options.operands)
     present = [path for path in targets if path and (tree.is_folder(path) or tree.is_file(path))]
     folder = (posixpath.commonpath(present) or ".") if present else command.path()
-    while folder is not None:
-        for name in _FILES:
-            if config := _read_config(posixpath.normpath(f"{folder}/{name}"), tree):
-                return config
-        folder = None if folder == "." else parent(folder)
-    return None
+    return tree.derive(_config_above, folder) if folder else None
+
+
+def _config_above(tree: Tree, folder: str) -> _Config | None:
+    for name in _FILES:
+        if config := _read_config(posixpath.normpath(f"{folder}/{name}"), tree):
+            return config
+    return None if folder == "." else tree.derive(_config_above, parent(folder))
 
 
 def _read_config(path: str, tree: Tree) -> _Config | None:
