@@ -115,9 +115,9 @@ def _config_above(tree: Tree, folder: str) -> _Config | None:
 
 
 def _read_config(path: str, tree: Tree) -> _Config | None:
-    if not tree.is_file(path):
-        return None
     name = posixpath.basename(path)
+    if not tree.is_file(path) or "pytest" not in name + (tree.read(path) or ""):
+        return None
     try:
         if name.endswith(".toml"):
             for section in ("tool.pytest.ini_options", "tool.pytest", "pytest"):
