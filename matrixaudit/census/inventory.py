@@ -52,15 +52,20 @@ class Inventory:
     ) -> Iterator[tuple[Command, Choice]]:
         """What each of a step's commands selects. `env` is what the workflow gives to the step."""
         platform = Platform(machine.os, machine.arch)
+        variables = frozenset(self.variables)
         inherited = {name: env[name] for name in self.variables if name in env}
         for command in (*commands, *self._sourced(commands)):
-            own = inherited | {n: command.env[n] for n in self.variables if n in command.env}
+            argv, cwd, exported, _, root, script, followed, _, _ = command
+            own = inherited
+            if not variables.isdisjoint(exported):
+                own = own | {name: exported[name] for name in self.variables if name in exported}
             # A matrix repeats the same few commands many times over.
-            place = command.cwd, command.root, command.script, command.followed
-            key = command.argv, place, platform, *own.items()
-            if key not in self._by_command:
-                self._by_command[key] = self._chosen_by(command._replace(env=own), platform)
-            yield from ((command, choice) for choice in self._by_command[key])
+            key = argv, cwd, root, script, followed, platform, *own.items()
+            if (chosen := self._by_command.get(key)) is None:
+                chosen = self._chosen_by(command._replace(env=own), platform)
+                self._by_command[key] = chosen
+            for choice in chosen:
+                yield command, choice
 
     def describe(self, suite: Suite) -> Description:
         """Of the entries that fit, the later ones win. Their needs add up."""

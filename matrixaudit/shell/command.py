@@ -46,7 +46,8 @@ class Command(NamedTuple):
 
     def via(self, way: Trace) -> "Command":
         """The same command, reached by `way` and then by its own trace."""
-        return Command(*self[:3], way + self.trace, *self[4:])  # thrice as fast as `_replace`
+        argv, cwd, env, trace, root, script, followed, swallowed, background = self
+        return Command(argv, cwd, env, way + trace, root, script, followed, swallowed, background)
 
     def path(self, argument: str = ".") -> str | None:
         """The tree path that `argument` names, or None if that is unknown or outside the tree."""

@@ -23,10 +23,12 @@ def posted_by_commands(effects: Effects, scope: StepScope) -> tuple[str, ...]:
     """With `gh api` or `curl`, or from a program in another language."""
     tree, names = scope.sequence.reader.tree, list[str]()
     for command in effects.commands:
-        if command.program in ("gh", "curl") and any(map(_ENDPOINT.search, command.args)):
-            names += _posted_by_request(command, scope)
-        elif command.script and not command.followed:
+        if command.followed:
+            continue
+        if command.script:
             names += posted_by_code(tree.read(command.script) or "", scope)
+        elif command.program in ("gh", "curl") and any(map(_ENDPOINT.search, command.args)):
+            names += _posted_by_request(command, scope)
     return tuple(names)
 
 

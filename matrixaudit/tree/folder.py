@@ -33,13 +33,12 @@ class FolderTree(Tree):
         )
 
     def read_bytes(self, path: str) -> bytes | None:
-        plain = f"{self.root}/{path}"  # following links is slow, and most files have none
-        is_plain = self._is_unlinked(parent(path)) and not os.path.islink(plain)
-        target = plain if is_plain else self.locate(path)
+        plain = self.root / path
         try:
-            if target and S_ISREG((found := os.stat(target)).st_mode):
-                with open(target, "rb", buffering=0) as file:
-                    return file.readall() if found.st_size <= MAX_FILE_BYTES else None
+            is_plain = self._is_unlinked(parent(path)) and not plain.is_symlink()
+            target = plain if is_plain else self.locate(path)
+            if target and S_ISREG((found := target.stat()).st_mode):
+                return target.read_bytes() if found.st_size <= MAX_FILE_BYTES else None
         except OSError:
             pass
         return None

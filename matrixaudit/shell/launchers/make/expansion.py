@@ -91,9 +91,8 @@ class Expander:
         variable = self.variable(name) if is_known(name) else Variable((HOLE,))
         if variable is None:
             return HOLE if self._makefile.incomplete and not name.isdecimal() else ""
-        if not variable.recursive:
-            return any_one(variable.texts)
-        return any_one([self.expand(text) for text in variable.texts])
+        texts = list(map(self.expand, variable.texts)) if variable.recursive else variable.texts
+        return texts[0] if len(texts) == 1 else any_one(texts)
 
     def assigned(self, assignment: Assignment) -> Variable | None:
         """The variable as `assignment` leaves it, or None if that has no effect."""

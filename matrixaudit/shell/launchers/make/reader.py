@@ -73,8 +73,9 @@ class Reader:
         self._nesting += 1
         self._recipe = None
         for self._location, raw in lines:
-            self.expander.spend(1)
-            self._line(raw, lines)
+            if raw and raw[0] != "#":
+                self.expander.spend(1)
+                self._line(raw, lines)
         self._recipe = None
         self._nesting -= 1
 
@@ -86,7 +87,7 @@ class Reader:
             if active:
                 self._recipe.append(RecipeLine(raw[1:].replace(f"\n{tab}", "\n"), self._location))
             return
-        line = syntax.without_comment(syntax.joined(raw)).lstrip()
+        line = syntax.as_statement(raw)
         if not line or self._conditional(line, active=active):
             return
         modifiers, rest = syntax.split_modifiers(line)
@@ -99,7 +100,9 @@ class Reader:
             self._statement(line, raw)
 
     def _conditional(self, line: str, *, active: bool) -> bool:
-        word = line.split()[0] if line.strip() else ""
+        if not line.startswith(("if", "else", "endif")):
+            return False
+        word = line.split()[0]
         if TEST.match(line):
             self._conditionals.append(Conditional(self.makefile, reached=active))
         elif word not in ("else", "endif"):

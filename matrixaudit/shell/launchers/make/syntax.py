@@ -32,6 +32,12 @@ def joined(line: str) -> str:
     return "".join(f"{part.rstrip()} " for part in continued if part.strip()) + last
 
 
+@lru_cache(maxsize=8192)
+def as_statement(raw: str) -> str:
+    """A line that is no recipe: joined, and without its comment."""
+    return without_comment(joined(raw)).lstrip()
+
+
 def without_comment(line: str) -> str:
     if "#" not in line:
         return line
