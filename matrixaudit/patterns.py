@@ -19,10 +19,12 @@ MAX_REPEAT = 1000
 MAX_LENGTH = 10_000
 MAX_EXPRESSION_LENGTH = 100_000
 _FILTER_TOKEN = re.compile(r"\\.|\[[^\[\]]+\]|\*\*/|\*+|(?<=.)[?+]+|.", re.DOTALL)
-_GLOB_TOKEN = re.compile(r"\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*+\]|\*\*/|\*+|[?*+@!]\(|.", re.DOTALL)
-_POSIX_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*+\]|.", re.DOTALL)
+_GLOB_TOKEN = re.compile(
+    r"\\.|\[[!^]?\]?(?>(?:\[:\w+:\]|[^\]])*)\]|\*\*/|\*+|[?*+@!]\(|.", re.DOTALL
+)
+_POSIX_TOKEN = re.compile(r"\\.|\[\^?\]?(?>(?:\[:\w+:\]|[^\]])*)\]|.", re.DOTALL)
 _EXPRESSION_TOKEN = re.compile(
-    r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*+\]?|\(\?[ims-]*\)|(?P<open>\()(?P<exotic>\?(?![=!<>]|P[<=]|[ims-]*:))?"
+    r"\\.|\[\^?\]?(?>(?:\\.|\[:\w+:\]|[^\]])*)\]?|\(\?[ims-]*\)|(?P<open>\()(?P<exotic>\?(?![=!<>]|P[<=]|[ims-]*:))?"
     r"|\{(?P<count>[0-9]{1,18})|.",
     re.DOTALL,
 )

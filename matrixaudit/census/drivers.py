@@ -8,7 +8,8 @@ from matrixaudit.census import kinds
 from matrixaudit.census.containers import ENGINES, container_files
 from matrixaudit.census.kinds.base import basename, child, lines_with, without_comments
 from matrixaudit.census.suite import Suite
-from matrixaudit.findings import Trace
+from matrixaudit.errors import SourceError
+from matrixaudit.findings import Location, Trace
 from matrixaudit.shell.command import Command
 from matrixaudit.shell.result import Doubt, Effects
 from matrixaudit.tree import Tree, join, parent
@@ -133,6 +134,14 @@ def action_driver(step: Step, tree: Tree) -> Driver | None:
     file = join(".", inputs.get("file") or child(context, "Dockerfile")) or ""
     text = _with_scripts(tree.read(file) or "", context, tree)
     return Driver("what the image's build runs is not known", (step.location,), text)
+
+
+def broken_workflow(error: SourceError, tree: Tree) -> Driver:
+    """Its own finding says enough, so the suites that it names are not accused as well."""
+    place, text = Location(error.file, error.line), tree.read(error.file)
+    if text is None:
+        return Driver("the workflow cannot be read", (place,), "", runs_any_language=True)
+    return Driver("the workflow is invalid", (place,), _with_scripts(text, ".", tree))
 
 
 def cut_short(step: Step, effects: Effects, tree: Tree) -> Driver:

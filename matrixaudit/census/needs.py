@@ -155,8 +155,9 @@ def _code_needs(tree: Tree, file: str) -> list[Need]:
     if sign in text:
         code = without_comments(text)
         for each in re.finditer(guard, code):
-            name = next(filter(None, each.groups()))
-            needs.append(Need("variable", name, _at(file, code, each.start() + 1)))
+            if not _is_quoted(code, each.start() + 1):
+                name = next(filter(None, each.groups()))
+                needs.append(Need("variable", name, _at(file, code, each.start() + 1)))
     if "testcontainers" in text and (found := _CONTAINERS.search(text)):
         needs.append(Need("docker", "docker", _at(file, text, found.start())))
     if ("kip" in text or "runIf" in text) and any(word in text for word in _SUBJECTS):
@@ -165,8 +166,16 @@ def _code_needs(tree: Tree, file: str) -> list[Need]:
         def is_set_here(name: str) -> bool:
             return re.search(rf"[sS]etenv\(.{name}\W|\b{name}(?:.\])? = [\"']", code) is not None
 
-        needs += _needs(file, code, _code_guards(code), _code_variables, is_set_here)
+        guards = (each for each in _code_guards(code) if not _is_quoted(code, each.offset))
+        needs += _needs(file, code, guards, _code_variables, is_set_here)
     return needs
+
+
+def _is_quoted(code: str, offset: int) -> bool:
+    """Whether this is only a sample of code, which a test hands to some tool."""
+    line = code[code.rfind("\n", 0, offset) + 1 : offset]
+    is_open = re.search("['\"]", re.sub(r"'[^']*'|\"[^\"]*\"", "", line)) is not None
+    return is_open or code.count('"""', 0, offset) % 2 == 1
 
 
 def _without_benchmarks(text: str) -> str:

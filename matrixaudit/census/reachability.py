@@ -1,13 +1,14 @@
 """The join: for each suite, the commands that select it and the drivers that might."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from matrixaudit.census.drivers import Driver, action_driver, cut_short, drivers_of
+from matrixaudit.census.drivers import Driver, action_driver, broken_workflow, cut_short, drivers_of
 from matrixaudit.census.inventory import Choice, Inventory
 from matrixaudit.census.suite import Selection, Suite
+from matrixaudit.errors import SourceError
 from matrixaudit.shell.command import Command
 from matrixaudit.simulation import Reach, Stage, StepVisit, Survey, Visit
 
@@ -33,9 +34,10 @@ class Suspect(NamedTuple):
 
 
 class Reachability:
-    def __init__(self, survey: Survey, inventory: Inventory) -> None:
+    def __init__(self, survey: Survey, inventory: Inventory, broken: Iterable[SourceError]) -> None:
         self.survey = survey
         self.inventory = inventory
+        self._broken = [broken_workflow(error, inventory.tree) for error in broken]
         self._sure: dict[Suite, tuple[Route, ...]] = {}
         self._drivers: dict[tuple[int, int], list[Driver]] = {}
 
@@ -126,7 +128,7 @@ class Reachability:
         distinct: dict[Driver, Driver] = {}
         for driver in drivers:
             distinct.setdefault(driver._replace(reason="", trace=()), driver)
-        return list(distinct.values())
+        return [*distinct.values(), *self._broken]
 
     @cached_property
     def _unread_calls(self) -> list[tuple[Visit, Driver]]:

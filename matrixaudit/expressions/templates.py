@@ -11,7 +11,7 @@ CONTEXTS = frozenset(
     {"github", "env", "vars", "job", "jobs", "steps", "runner", "secrets", "strategy", "matrix"}
     | {"needs", "inputs"}
 )
-_EMBEDDED = re.compile(r"\$\{\{((?:'[^']*+'|[^'}]++|\}(?!\}))*+)(\}\})?")
+_EMBEDDED = re.compile(r"\$\{\{((?>(?:'[^']*+'|[^'}]++|\}(?!\}))*))(\}\})?")
 
 
 @lru_cache(maxsize=8192)

@@ -67,7 +67,8 @@ class Analysis:
     @cached_property
     def verdicts(self) -> Verdicts:
         """The status of each suite, which costs far less than the whole census."""
-        return Verdicts(Reachability(self.survey, Inventory(self.tree, self.config)))
+        inventory = Inventory(self.tree, self.config)
+        return Verdicts(Reachability(self.survey, inventory, self.catalog.errors))
 
     @cached_property
     def census(self) -> Census:

@@ -64,6 +64,10 @@ def _only_serves(site: Site) -> bool:
     return site.job.matrix is None and (reports or bool(site.job.outputs and site.dependents))
 
 
+def advice_to_wait(gate: Site, site: Site) -> str:
+    return f"add '{site.job.id}' to the `needs` of '{gate.job.id}'"
+
+
 def _finding(
     site: Site, visits: list[Visit], gate: Site | None, *, has_required_legs: bool
 ) -> Finding:
@@ -78,7 +82,7 @@ def _finding(
         advice = "require the other legs too, or one aggregate job for them all"
     elif gate:
         message = f"the aggregate check '{gate.job.id}' leaves out '{job.id}'"
-        advice = f"add '{job.id}' to the `needs` of '{gate.job.id}'"
+        advice = advice_to_wait(gate, site)
     is_advisory = all(visit.is_tolerated for visit in visits) or _only_serves(site)
     return Finding(
         severity=Severity.WARN

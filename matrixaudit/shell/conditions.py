@@ -29,7 +29,7 @@ Truth = bool | None
 
 _NUMERIC = {"-eq": "==", "-ne": "!=", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
 _BINARY = {"=", "==", "!=", "=~", "<", ">", "-nt", "-ot", "-ef", *_NUMERIC}
-_PLAIN_GLOB = re.compile(r"(\*?)((?:\\.|[^*?[(\\])*+)(\*?)", re.DOTALL)
+_PLAIN_GLOB = re.compile(r"(\*?)((?>(?:\\.|[^*?[(\\])*))(\*?)", re.DOTALL)
 _UNARY = re.compile(r"-[a-hknoprstuvwxzGLNOS]")
 
 

@@ -143,6 +143,19 @@ def test_a_workflow_that_is_not_read(name, status):
     assert suites({"tests/test_a.py": PY, CI: call})["tests"].status == status
 
 
+def test_the_suites_that_an_invalid_workflow_names_are_not_accused_too():
+    invalid = workflow("run: pytest", job="needs: nothing")
+    analysis = analyses.analyse(invalid, files={"tests/test_a.py": PY, "smoke.sh": SH}, broken=1)
+    found = {suite.id: suite.status for suite in analysis.census.suites}
+    assert found == {"tests": "unknown", "smoke.sh": "missing"}
+
+
+def test_a_suite_does_not_run_on_a_machine_that_its_condition_rules_out():
+    runner = "${{ vars.TASK == 'package' && 'macos-15' || 'ubuntu-latest' }}"
+    text = workflow("{if: vars.TASK == 'test', run: pytest}", runner=runner)
+    assert {run.os for run in suites({"tests/test_a.py": PY, CI: text})["tests"].runs} == {"linux"}
+
+
 @pytest.mark.parametrize(
     "script", ["node --inspect node_modules/jest/bin/jest.js", "react-app-rewired test"]
 )

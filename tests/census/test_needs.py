@@ -18,6 +18,8 @@ CASES = [
     ("pytest", 'URL = os.getenv("DSN")\n@unittest.skipUnless(URL, "")\n', "DSN:2"),
     ("pytest", '@pytest.mark.skipif(os.getenv("QUICK"), reason="")\n', ""),
     ("pytest", '@pytest.mark.skipif(not torch.cuda.is_available(), reason="")\n', "gpu:1"),
+    ("pytest", """sample = '@skipUnless(os.getenv("DSN"), "")'\n""", ""),
+    ("pytest", 'sample = """\n@skipUnless(os.getenv("DSN"), "")\n"""\n', ""),
     ("go", 'if os.Getenv("DSN") == "" {\n\tt.Skip("no database")\n}\n', "DSN:1"),
     ("go", 'dsn := os.Getenv("DSN")\nif dsn == "" {\n\tt.Skip()\n}\n', "DSN:2"),
     ("go", 'if os.Getenv("QUICK") != "" {\n\tt.Skip()\n}\n', ""),

@@ -13,7 +13,7 @@ from matrixaudit.tree import MemoryTree
 CI = ".github/workflows/ci.yml"
 
 
-def analyse(workflow, required=(), files=None, merge_queue=False):
+def analyse(workflow, required=(), files=None, merge_queue=False, broken=0):
     tree = MemoryTree(
         {path: dedent(text) for path, text in {CI: workflow, **(files or {})}.items()}
     )
@@ -26,7 +26,7 @@ def analyse(workflow, required=(), files=None, merge_queue=False):
         protection=protection if required else None,
         now=datetime(2027, 1, 4, tzinfo=UTC),
     )
-    assert not analysis.catalog.errors
+    assert len(analysis.catalog.errors) == broken
     return analysis
 
 

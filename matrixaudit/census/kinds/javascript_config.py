@@ -8,8 +8,8 @@ Settings = dict[str, list[str] | None]
 """Each dotted key with its strings or regular expressions; None where the value is code."""
 
 _TOKEN = re.compile(
-    r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`]*+`"""
-    r"|/(?:\\.|[^/\\\n ])++/[a-z]*|(?:\.\.\.)?[\w$.]+|\S"
+    r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?>(?:\\.|[^"\\\n])*)"|'(?>(?:\\.|[^'\\\n])*)'|`[^`]*+`"""
+    r"|/(?>(?:\\.|[^/\\\n ])+)/[a-z]*|(?:\.\.\.)?[\w$.]+|\S"
 )
 _DEFAULTS = re.compile(r"\.\.\.(?:configDefaults|default)")
 _OTHERS = "..."

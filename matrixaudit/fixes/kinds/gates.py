@@ -8,6 +8,7 @@ from matrixaudit.fixes.candidates import Candidate, UnsafeError, draft_of, mends
 from matrixaudit.fixes.conditions import Terms, guard, read_if, write_if
 from matrixaudit.fixes.editing import Data, Draft, Keys
 from matrixaudit.rules import Analysis
+from matrixaudit.rules.ungated_jobs import advice_to_wait
 from matrixaudit.shell.traits import builds_or_tests
 from matrixaudit.simulation import Site
 
@@ -36,7 +37,7 @@ def add_forgotten_job(finding: Finding, analysis: Analysis) -> Iterator[Candidat
         for gate in (
             site.caller.inner if site.caller else analysis.simulator.jobs[site.workflow.file]
         ):
-            if finding.help == f"add '{site.job.id}' to the `needs` of '{gate.job.id}'":
+            if finding.help == advice_to_wait(gate, site):
                 yield from _candidates(gate, [site], analysis)
 
 

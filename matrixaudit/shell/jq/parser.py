@@ -17,10 +17,10 @@ IDENTITY: Node = ("identity",)
 ENVIRONMENT: Node = ("environment",)
 
 _TOKEN = re.compile(
-    r"(?:\s|#[^\n]*)*+([.$@]?[A-Za-z_]\w*|[0-9]+(?:\.[0-9]+)?|//=?|[=!<>|+*/-]=|\.\.|.|\Z)",
+    r"(?>(?:\s|#[^\n]*)*)([.$@]?[A-Za-z_]\w*|[0-9]+(?:\.[0-9]+)?|//=?|[=!<>|+*/-]=|\.\.|.|\Z)",
     re.ASCII,
 )
-_STRING_PIECE = re.compile(r'((?:[^"\\]|\\[^(])*+)("|\\\()')
+_STRING_PIECE = re.compile(r'((?>(?:[^"\\]|\\[^(])*))("|\\\()')
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _SPECIAL = {
     "empty/0",

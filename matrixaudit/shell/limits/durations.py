@@ -14,7 +14,7 @@ def parse_number(text: str) -> float | None:
 
 def parse_duration(text: str) -> float | None:
     """The seconds in `90`, `1.5m`, `1h30m` or `500ms`, or None if `text` is no duration."""
-    if not re.fullmatch(f"(?:{_PART.pattern})++", text):
+    if not re.fullmatch(f"(?>(?:{_PART.pattern})+)", text):
         return parse_number(text)
     return sum(float(number) * _UNITS[unit] for number, unit in _PART.findall(text))
 

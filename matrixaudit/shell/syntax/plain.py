@@ -7,10 +7,12 @@ from matrixaudit.shell.syntax.nodes import Name, Part, Quoted, Text, Word
 from matrixaudit.shell.syntax.words import DECLARERS, decoded
 
 _WORD = re.compile(
-    r"""[\w./:,+%@=-]++|!=?|[][]|'[^']*+'|"(?:[^"$`\\]++|\\[^"$`\\\n]|\$\w|\$\{\w++\})*+\"""",
+    r"""[\w./:,+%@=-]++|!=?|[][]|'[^']*+'|"(?>(?:[^"$`\\]++|\\[^"$`\\\n]|\$\w|\$\{\w++\})*)\"""",
     re.ASCII,
 )
-_COMMAND = re.compile(rf"(?![^ =]*=)(?:(?:{_WORD.pattern})(?:(?:[ \t]|\\\n)++|\Z))++", re.ASCII)
+_COMMAND = re.compile(
+    rf"(?![^ =]*=)(?>(?:(?:{_WORD.pattern})(?:(?>(?:[ \t]|\\\n)+)|\Z))+)", re.ASCII
+)
 _NAME = re.compile(r"\$([0-9]|\w+)|\$\{(\w+)\}", re.ASCII)
 
 

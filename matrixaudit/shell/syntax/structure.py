@@ -19,9 +19,9 @@ MAX_SECONDS = 2
 
 # The grammar's scanner crashes the process on some wide characters, such as those of a hole.
 _TO_ASCII = bytes(range(128)) + b"x" * 128
-_WORD = rb"""(?:[^\s|();&<>'"\\]|\\.|'[^']*+'|"[^"]*+"|\([^()]*+\)){1,300}+"""
-_GAP = rb"(?:[ \t]|\\\n)*+"
-_NOT_IN_PATTERN = rb"(?!(?:%b%b%b\|){0,99}+%b%b%b\))" % ((_GAP, _WORD, _GAP) * 2)
+_WORD = rb"""(?>(?:[^\s|();&<>'"\\]|\\.|'[^']*+'|"[^"]*+"|\([^()]*+\)){1,300})"""
+_GAP = rb"(?>(?:[ \t]|\\\n)*)"
+_NOT_IN_PATTERN = rb"(?!(?>(?:%b%b%b\|){0,99})%b%b%b\))" % ((_GAP, _WORD, _GAP) * 2)
 
 # Each starts with a literal, which makes it quick to search for.
 _REPLACEMENTS = [

@@ -14,8 +14,8 @@ _GREP_SWITCHES = (
     "-E -F -P -G -i -v -q -c -x -w -s -o --quiet --silent --invert-match --extended-regexp"
     " --fixed-strings --ignore-case --count"
 )
-_SUBSTITUTE = re.compile(r"s([^\w\\])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1([gp]*)")
-_ADDRESSED = re.compile(r"/((?:\\.|[^/])*+)/([dp])")
+_SUBSTITUTE = re.compile(r"s([^\w\\])((?>(?:\\.|(?!\1).)*))\1((?>(?:\\.|(?!\1).)*))\1([gp]*)")
+_ADDRESSED = re.compile(r"/((?>(?:\\.|[^/])*))/([dp])")
 
 
 def _grep(call: Call) -> Printed:

@@ -22,7 +22,7 @@ from matrixaudit.unknown import display
 
 MAX_RECIPES = 500
 
-_INTERPOLATION = re.compile(r"\{\{\{\{|\{\{((?:[^{}\n]|\{(?!\{)|\}(?!\}))*+)\}\}")
+_INTERPOLATION = re.compile(r"\{\{\{\{|\{\{((?>(?:[^{}\n]|\{(?!\{)|\}(?!\}))*))\}\}")
 _SHELL = re.compile(r"\b(?:ba|z|da)?sh\b")
 
 
