@@ -1,0 +1,149 @@
+"""`while` loops: unrolled while they are known, then summed up by their counter or deadline."""
+
+from itertools import starmap
+from typing import TYPE_CHECKING, NamedTuple
+
+from matrixaudit.shell import counters
+from matrixaudit.shell.arithmetic import number
+from matrixaudit.shell.command import Limit, Scope
+from matrixaudit.shell.counters import Comparison
+from matrixaudit.shell.limits.durations import format_duration
+from matrixaudit.shell.loops.rounds import (
+    MAX_BACKOFFS,
+    MAX_UNROLLED,
+    Loop,
+    changes,
+    forget_changes,
+    noting_readings,
+    seconds_between,
+    unread_input,
+    would_repeat,
+)
+from matrixaudit.shell.state import State, peek
+from matrixaudit.shell.syntax.nodes import While
+from matrixaudit.unknown import HOLE
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+
+class _Round(NamedTuple):
+    """What one pass through a loop began with and did."""
+
+    before: State
+    comparisons: list[Comparison]
+    certain: bool
+    """Whether nothing unknown happened in it, or it used up some of a known input."""
+    repeats: bool
+    """Whether the next would do just the same."""
+
+
+def run_while(shell: "Shell", loop: While, state: State) -> State | None:
+    walk = Loop(shell, loop.line, state)
+    rounds: list[_Round] = []
+    current: State | None = state
+    while current and len(rounds) < MAX_UNROLLED and sum(not r.certain for r in rounds[-2:]) < 2:
+        reached = len(shell.log.commands)
+        current, latest = _while_round(walk, loop, current)
+        rounds.append(latest)
+        # Two rounds tell how a poll is counted. Any other loop is left sooner.
+        is_idle = len(shell.log.commands) == reached and len(rounds) > walk.sleeps
+        is_unknown_input = walk.reads_input and not latest.certain
+        if latest.repeats or is_unknown_input or (shell.is_hurried and is_idle):
+            break
+    if current:
+        _sum_up(walk, loop, current, rounds)
+    return walk.finish(None, repeats=not walk.reads_input)
+
+
+def _while_round(walk: Loop, loop: While, state: State) -> tuple[State | None, _Round]:
+    shell = walk.shell
+    before = state.copy()
+    guesses, compared = shell.log.guesses + shell.log.sleeps, len(shell.log.comparisons)
+    shell.line, reads = loop.line, shell.reads
+    with noting_readings(shell) as read:
+        after, failed = shell.branch(loop.condition, state)
+        walk.reads_input |= shell.reads > reads
+        if failed:
+            walk.left.append(failed.ending(walk.status))
+        after = after and walk.body(loop.body, after)
+        if after and loop.update is not None:
+            after = shell.run(loop.update, after)
+    certain = shell.log.guesses + shell.log.sleeps == guesses or (
+        after is not None and unread_input(after) < unread_input(before)
+    )
+    repeats = after is not None and would_repeat(read, before, after)
+    return after, _Round(before, shell.log.comparisons[compared:], certain, repeats)
+
+
+def _sum_up(walk: Loop, loop: While, state: State, rounds: list[_Round]) -> None:
+    """Stand in for all further rounds of a loop that has not ended."""
+    latest = rounds[-1]
+    earlier = rounds[-2].comparisons if len(rounds) > 1 else []
+    moving = list(counters.moving(earlier, latest.comparisons))
+    skipped = min(filter(None, starmap(counters.rounds_until_change, moving)), default=0) - 1
+    state.forget_writes(latest.before)
+    if skipped > 0 and _backs_off(rounds, state):
+        after, following = _while_round(walk, loop, state)
+        if after:
+            _sum_up(walk, loop, after, [*rounds, following])
+        return
+    if skipped >= 0:
+        state.cost = state.cost.plus(*state.cost.since(latest.before.cost, times=skipped))
+        walk.measure(state)
+        _advance(state, latest.before, skipped)
+        for _ in range(2):  # the round that the count points at, and one for a test before it
+            after, latest = _while_round(walk, loop, state)
+            if after is None:
+                return
+            state = after
+    elif (walk.sleeps or (latest.repeats and walk.only_retries)) and not walk.reads_input:
+        _charge_wait(walk, state, latest.comparisons, is_counted=bool(moving))
+    if latest.repeats:
+        walk.forget_put_off(state, latest.before)
+    else:
+        forget_changes(state, latest.before)
+        cost = state.cost
+        if walk.reads_input:
+            state.stdin, state.cost = HOLE, latest.before.cost
+        state = _while_round(walk, loop, state)[0] or state
+        state.cost = cost
+    # Something ends even an endless loop, or the step would never succeed.
+    state.status = 0
+    walk.left.append(state)
+
+
+def _backs_off(rounds: list[_Round], state: State) -> bool:
+    earlier, latest = rounds[-2].before, rounds[-1].before
+    return len(rounds) < MAX_BACKOFFS and seconds_between(latest, state) > seconds_between(
+        earlier, latest
+    )
+
+
+def _charge_wait(walk: Loop, state: State, compared: list[Comparison], *, is_counted: bool) -> None:
+    on_clock = [c for c in compared if c.left.on_clock or c.right.on_clock]
+    spans = [
+        abs(c.left.value - c.right.value)
+        for c in on_clock
+        if c.left.value is not None and c.right.value is not None
+    ]
+    if any(spans):
+        label = f"a deadline of {format_duration(max(spans))}"
+        limit = Limit(
+            Scope.RUN, label, max(spans), loses="the loop's own account of what it awaited"
+        )
+        walk.shell.charge(limit, state, walk.trace)
+        walk.measure(state)
+    elif not on_clock and not is_counted and not walk.has_natural_end:
+        remedy = "a counter, a deadline, or `timeout {seconds}` around it"
+        limit = Limit(Scope.ENDLESS, "a poll with no counter or deadline", remedy=remedy)
+        walk.shell.charge(limit, state, walk.trace)
+
+
+def _advance(state: State, before: State, rounds: int) -> None:
+    """Move each counter on by `rounds`, and forget whatever else changes."""
+    for name, value in changes(before, state).items() if rounds else ():
+        now, then = (number(str(each)).value for each in (value, peek(before.variables.get(name))))
+        state.variables[name] = (
+            HOLE if now is None or then is None else str(now + (now - then) * rounds)
+        )

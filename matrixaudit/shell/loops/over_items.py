@@ -1,0 +1,89 @@
+"""`for` loops: unrolled until the remaining rounds can add nothing but time."""
+
+import re
+from typing import TYPE_CHECKING
+
+from matrixaudit.shell import expansion
+from matrixaudit.shell.conditions import is_changed_file
+from matrixaudit.shell.loops.rounds import (
+    MAX_BACKOFFS,
+    MAX_UNROLLED,
+    Loop,
+    changes,
+    forget_changes,
+    noting_readings,
+    seconds_between,
+    would_repeat,
+)
+from matrixaudit.shell.state import State
+from matrixaudit.shell.syntax.nodes import For
+from matrixaudit.unknown import HOLE, alternatives, as_unknown
+
+if TYPE_CHECKING:
+    from matrixaudit.shell.interpreter import Shell
+
+_FEW = 4
+"""Fewer rounds of a `for` loop than this are not worth skipping."""
+_COUNTER = re.compile(r"[_in]|\w*(?:attempt|try|tries|count)\w*", re.IGNORECASE)
+
+
+def run_for(shell: "Shell", loop: For, state: State) -> State | None:
+    items = expansion.fields(shell, loop.words, state)
+    walk, log = Loop(shell, loop.line, state), shell.log
+    is_count = all(map(str.isdigit, items))
+    is_long = is_count and len(items) > MAX_UNROLLED
+    current: State | None = state.ending(0)
+    seconds = None
+    for index, item in enumerate(items):
+        if current is None:
+            break
+        before, guesses, reached = current.copy(), log.guesses, len(log.commands)
+        with noting_readings(shell) as read:
+            current = _for_item(walk, loop, item, current)
+        skipped = len(items) - index - 2
+        if current is None or skipped <= 0:
+            continue
+        is_idle = shell.is_hurried and len(log.commands) == reached
+        is_poll = is_count and walk.sleeps and log.guesses > guesses
+        earlier, seconds = seconds, seconds_between(before, current)
+        is_steady = is_poll and (seconds == earlier or index >= MAX_BACKOFFS)
+        if (skipped >= _FEW and (is_long or is_idle or is_steady or index >= MAX_UNROLLED)) or (
+            is_poll and loop.name not in read and would_repeat(read, before, current)
+        ):
+            current.cost = current.cost.plus(*current.cost.since(before.cost, times=skipped))
+            forget_changes(current, before)
+            current.forget_writes(before)
+            current.variables[loop.name] = items[-1] if is_poll else HOLE
+            current = walk.body(loop.body, current)
+            break
+    return walk.finish(current, repeats=is_count or bool(_COUNTER.fullmatch(loop.name)))
+
+
+def _for_item(walk: Loop, loop: For, item: str, state: State) -> State | None:
+    """A hole, or a pattern that matched no tracked file, stands for any number of items."""
+    shell = walk.shell
+    is_many = (as_unknown(item) and not is_changed_file(item)) or "*" in item.rpartition("/")[2]
+    if not is_many:
+        state.variables[loop.name] = item
+        return walk.body(loop.body, state)
+    shell.log.guesses += 1
+    listed = [word for option in alternatives(item) or () for word in option.split()]
+    ends = [state]
+    for value in (
+        dict.fromkeys(listed) if as_unknown(item) and listed else [item.replace("*", HOLE)]
+    ):
+        entering = state.copy()
+        entering.variables[loop.name] = value
+        if after := walk.body(loop.body, entering):
+            forget_changes(after, state)
+            after.forget_writes(state)
+            ends.append(after)
+    final = shell.merge(*[end.copy() for end in ends])
+    assert final
+    if any(name in state.variables and name != loop.name for name in changes(state, final)):
+        # A later item sees what an earlier one changed.
+        later, cost = final.copy(), final.cost
+        later.cost = state.cost
+        shell.merge(final, walk.body(loop.body, later))
+        final.cost = cost
+    return final
