@@ -62,13 +62,11 @@ def git(folder, *args):
     return subprocess.check_output(["git", "-C", folder, *args], env=environment, text=True).strip()
 
 
-class Project:
-    def __init__(self, folder, github):
-        self.root, self.github = folder / "project", github
-        self.event, self.summary = folder / "event.json", folder / "summary.md"
-        self.environment = github.environment | {"GITHUB_STEP_SUMMARY": str(self.summary)}
-        self.root.mkdir()
-        git(self.root, "init", "-q", "--template=", "-b", "main")
+class WorkTree:
+    def __init__(self, root):
+        self.root = root
+        root.mkdir()
+        git(root, "init", "-q", "--template=", "-b", "main")
 
     def write(self, files):
         """A text of None deletes the file."""
@@ -82,6 +80,14 @@ class Project:
         git(self.root, "add", "-A")
         git(self.root, "commit", "-q", "--allow-empty", "-m", "A change")
         return git(self.root, "rev-parse", "HEAD")
+
+
+class Project(WorkTree):
+    def __init__(self, folder, github):
+        super().__init__(folder / "project")
+        self.github = github
+        self.event, self.summary = folder / "event.json", folder / "summary.md"
+        self.environment = github.environment | {"GITHUB_STEP_SUMMARY": str(self.summary)}
 
     def start(self, files=FILES, required=REQUIRED):
         self.commit(files)

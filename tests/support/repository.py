@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from matrixaudit.cli import matrixaudit
-from tests.support.github_project import git
+from tests.support.github_project import WorkTree
 
 CI = ".github/workflows/ci.yml"
 CONFIG = ".github/matrixaudit.yml"
@@ -30,24 +30,10 @@ FILTERED = "{pull_request: {paths: [docs/**]}}"
 """A trigger that strands every required check of its workflow."""
 
 
-class Repository:
+class Repository(WorkTree):
     def __init__(self, root):
-        self.root = root
-        root.mkdir()
-        git(root, "init", "-q", "-b", "main")
+        super().__init__(root)
         self.write({"docs/guide.md": "", "app.py": "", "Makefile": "all:\n\tcc main.c\n"})
-
-    def write(self, files):
-        """A text of None deletes the file."""
-        for name, text in files.items():
-            path = self.root / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.unlink() if text is None else path.write_text(text, encoding="utf-8")
-
-    def commit(self, files):
-        self.write(files)
-        git(self.root, "add", "-A")
-        git(self.root, "commit", "-q", "--allow-empty", "-m", "A change")
 
     def run(self, *args, status=None, **environment):
         result = CliRunner().invoke(
