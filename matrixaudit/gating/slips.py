@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from matrixaudit.findings import Unresolved
+from matrixaudit.gating.handovers import deprived
 from matrixaudit.gating.reports import State, jobs_in, state_of
 from matrixaudit.simulation import (
     HEAD_COMMIT,
@@ -116,6 +117,8 @@ class SlipFinder:
         for facts, (passes, scenario) in search:
             if passes is None or (passes and scenario.excused.intersection(fault.site.chain)):
                 self._note_unread(scenario)
+                if passes is None and not scenario.unread_gates:
+                    self._note_undecided(fault)
                 return False
             is_suspect |= passes
             if passes and (best is None or not facts.has_guesses):
@@ -151,7 +154,11 @@ class SlipFinder:
             if state in ("fails", "missing"):
                 return False
             is_sure &= state == "passes"
-        return (is_sure and not scenario.unread_gates) or None
+        if not is_sure or scenario.unread_gates:
+            return None
+        followers = deprived(site, self.waiting[site].values())
+        jobs = (job for each in followers for job in jobs_in(scenario, self._occasions, each))
+        return None if any(job.runs for job in jobs) else True
 
     def _state(self, scenario: Scenario, name: str) -> State:
         return state_of(scenario, self._occasions, self._carriers[name], name)

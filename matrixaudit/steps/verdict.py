@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from matrixaudit.documents import Node
+from matrixaudit.shell.limits.durations import parse_duration
 from matrixaudit.steps.sequence import Sequence
-from matrixaudit.steps.settings import is_tolerated
+from matrixaudit.steps.settings import is_tolerated, time_limit
 from matrixaudit.workflows import Job, Step, scalars_in
 
 RESULTS = re.compile(
@@ -26,7 +27,8 @@ _FAILS = re.compile(
     r"\bexit\s+[1-9$]|^\s*(?:false\s*$|\[\[? |test |\(\(|jq (?:-\w*e|--exit))|setFailed", re.M
 )
 _FAILS_UNREAD = re.compile(
-    r"\bexit\(|SystemExit|\bthrow\b|Write-Error|setFailed|gh run cancel|cancelWorkflowRun"
+    r"\bexit\(|SystemExit|\b(?:throw|raise|assert|kill)\b|Write-Error|setFailed|exitCode|exit /b"
+    r"|gh run cancel|cancelWorkflowRun|bin/false|\b(?:python3?|node|ruby) +[\w./-]*fail"
 )
 _MADE_TO_FAIL = re.compile(r"fail|cancel")
 _WRITTEN_FILE = re.compile(r"""(?:>|\btee\s)\s*["']?(?:[^\s"']*/)?([\w-]+\.\w+)""")
@@ -121,13 +123,21 @@ def _text(nodes: Iterable[Node]) -> str:
     return "\n".join(scalar.text for node in nodes for scalar in scalars_in(node))
 
 
+def _oversleeps(sequence: Sequence, index: int) -> bool:
+    """Whether the step does nothing but sleep past its own limit, which is one way to fail."""
+    step = sequence.steps[index]
+    found = re.fullmatch(r"sleep +(\S+)", step.run.text.strip()) if step.run else None
+    limit = time_limit(step.timeout, sequence.scope(index)) if found else None
+    return bool(found and limit and (parse_duration(found[1]) or 0) > limit)
+
+
 def verdict_of(sequence: Sequence, gate: GateSteps) -> Verdict:
     verdict = Verdict("success")
     for index in gate.deciding:
         step, outcome = sequence.steps[index], sequence.outcome(index)
         if outcome is None:
             continue
-        status = outcome.effects.status
+        status = 1 if _oversleeps(sequence, index) else outcome.effects.status
         verdict = verdict._replace(excused=verdict.excused | outcome.excused)
         if status is None and index in gate.fed and verdict.step is None:
             verdict = verdict._replace(conclusion="unknown", step=step)

@@ -47,6 +47,9 @@ def gate_with(steps):
         ),
         ("unresolved", [f'{{if: "{BAD}", shell: python, run: raise SystemExit(1)}}']),
         ("unresolved", [f'{{if: "{BAD}", run: gh run cancel 1}}']),
+        ("unresolved", [f'{{if: "{BAD}", shell: python, run: assert False}}']),
+        ("sound", [f'{{if: "{BAD}", timeout-minutes: 1, run: sleep 90}}']),
+        ("block", [f'{{if: "{BAD}", timeout-minutes: 2, run: sleep 90}}']),
         ("unresolved", ["run: echo '${{ toJSON(needs) }}' > n.json", "run: ./judge n.json"]),
         ("unresolved", ["uses: example/require-all@v1"]),
         ("warn", ["run: if echo '${{ toJSON(needs) }}' | grep -q failure; then exit 1; fi"]),
@@ -142,3 +145,35 @@ def test_the_gate_of_one_matrix_is_not_the_aggregate_of_its_workflow():
 def test_a_gate_in_awk_is_not_accused():
     step = """run: echo ${{ needs.a.result }} | awk '$1 != "success" { exit 1 }'"""
     assert verdict(gate_with([step])) == "unresolved"
+
+
+MAKE = "{run: make}"
+UPLOAD = "{uses: actions/upload-artifact@v4, with: {name: 'app-${{ runner.os }}'}}"
+DOWNLOAD = "steps: [{uses: actions/download-artifact@v4, with: {name: app-Linux}}]"
+MATRIX = "steps: [{run: make}], strategy: {matrix: '${{ fromJSON(needs.a.outputs.legs) }}'}"
+
+
+@pytest.mark.parametrize(
+    ("expected", "steps", "follower"),
+    [
+        ("unresolved", [MAKE, UPLOAD], DOWNLOAD),
+        ("unresolved", [MAKE], MATRIX),
+        ("block", [MAKE, UPLOAD, MAKE], DOWNLOAD),
+        ("block", [MAKE, UPLOAD.replace("{uses", "{if: always(), uses")], DOWNLOAD),
+        ("block", [MAKE, UPLOAD], DOWNLOAD.replace("app-Linux", "docs")),
+        ("block", [MAKE, UPLOAD], DOWNLOAD.replace("name:", "pattern:")),
+    ],
+)
+def test_a_failure_can_reach_the_gate_as_something_missing(expected, steps, follower):
+    workflow = f"""
+        on: pull_request
+        jobs:
+          a: {{runs-on: x, steps: [{", ".join(steps)}]}}
+          b: {{needs: a, if: always(), runs-on: x, {follower}}}
+          gate:
+            needs: b
+            if: always()
+            runs-on: x
+            steps: [{{if: "needs.b.result != 'success'", run: exit 1}}]
+    """
+    assert verdict(analyse(workflow, ["gate"])) == expected
