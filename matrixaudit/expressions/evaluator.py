@@ -8,6 +8,7 @@ from matrixaudit.expressions.parser import Expression
 from matrixaudit.expressions.values import (
     ExpressionError,
     Filtered,
+    Lazy,
     Value,
     is_primitive,
     property_of,
@@ -119,6 +120,8 @@ def _index(holder: Value, key: Value) -> Value:
 
 
 def _spread(holder: Value) -> Value:
+    if isinstance(holder, Lazy) and holder.whole and not len(holder):  # it cannot list its keys
+        return holder.whole
     if isinstance(holder, str) and (part := _part_of_unknown(holder, "*")):
         return part
     spread = Filtered()

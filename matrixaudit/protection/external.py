@@ -29,6 +29,7 @@ _WELL_KNOWN = (
     # Bots
     r"wip|semantic pull request|mergify merge protections|renovate/\S.*|coderabbit",
     r"policy-bot: .+|task-list-completed|kodiakhq: .+|graphite / mergeability_check",
+    r"mergeable(: .+)?|title validator",
 )
 
 

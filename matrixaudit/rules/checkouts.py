@@ -13,7 +13,7 @@ from matrixaudit.workflows import Step
 
 _RESTORES = re.compile(r"^actions/(?:download-artifact|cache)")
 _WORKSPACE = re.compile(r"(?:\.|\$\{\{ *github.workspace *\}\})/?\*?")
-_CLONES = re.compile(r"git (?:clone|checkout|init)|gh repo clone")
+_CLONES = re.compile(r"git (?:clone|checkout|init)|gh repo clone|\btar +-?\w*x|\bunzip ")
 
 
 @rule("step-without-checkout", "A step needs the work tree when the checkout is skipped")
@@ -78,4 +78,5 @@ def _without_checkout(
 def _may_supply_files(step: Step) -> bool:
     path = step.inputs["path"].text.strip() if "path" in step.inputs else "."
     is_restored = _RESTORES.search(step.action) and _WORKSPACE.fullmatch(path)
-    return checks_out(step) or bool(is_restored or (step.run and _CLONES.search(step.run.text)))
+    is_cloned = step.run and _CLONES.search(step.run.text)
+    return "checkout" in step.action or bool(is_restored or is_cloned)

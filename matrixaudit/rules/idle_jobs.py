@@ -143,7 +143,9 @@ def _only_filters(site: Site, reader: Condition) -> bool:
 
 
 def _is_switched_off(condition: Expression) -> bool:
-    """By `false`, or by a comparison of constants, alone or as one side of `&&`."""
+    """By `false`, constants or a repository with no name, alone or as one side of `&&`."""
     if condition.operator == "&&":
         return any(map(_is_switched_off, condition.operands))
+    if condition.operator == "==" and condition.operands[0].path == ("github", "repository"):
+        return condition.operands[1].operator == "literal" and not condition.operands[1].value
     return all(part.operator not in ("context", "call") for part in condition.walk())

@@ -24,21 +24,30 @@ def probe_unbounded(analysis: Analysis) -> Iterator[Finding]:
         endless = [bound for bound in bounds if bound.limit.scope is Scope.ENDLESS]
         for bound in endless or [b for b in bounds if b.limit.scope is Scope.REQUEST][:1]:
             uses.setdefault((bound.trace[-1], visit.limit is None), []).append((visit, step, bound))
+    # One limit on a step also mends the scripts that its legs each run.
+    places: dict[object, dict[Location, list[_Use]]] = {}
     for (location, is_bare), found in uses.items():
-        yield _finding(location, found, is_bare=is_bare)
+        steps = frozenset(step.step.location for _, step, _ in found)
+        is_own_script = location.file != found[0][1].step.location.file
+        cause = (steps, found[0][2].limit.label) if is_own_script else location
+        places.setdefault((cause, is_bare), {})[location] = found
+    return map(_finding, places.values())
 
 
-def _finding(location: Location, uses: list[_Use], *, is_bare: bool) -> Finding:
+def _finding(places: dict[Location, list[_Use]]) -> Finding:
+    location, *others = places
+    uses = [use for found in places.values() for use in found]
     visit, step, (limit, trace, *_) = uses[0]
     label, remedy = display(limit.label), limit.remedy.replace("{seconds}", "60")
     is_request = limit.scope is Scope.REQUEST
     jobs = ids(each.site for each, _, _ in uses)
     details = [("ends", f"only at {job_ceiling(visit)}, which cancels the job and names no step")]
     details += [("jobs", listed(jobs))] * (len({each.site for each, _, _ in uses}) > 1)
+    details += [("also", listed(map(str, others)))] * bool(others)
     is_prose = " " in remedy and not remedy.startswith("-")
     own = f"use {remedy if is_prose else f'`{remedy}`'}, or " if remedy else ""
     return Finding(
-        severity=Severity.WARN if is_bare else Severity.NOTE,
+        severity=Severity.WARN if visit.limit is None else Severity.NOTE,
         message=f"{label} can hang the loop around it"
         if is_request
         else f"{label} can wait for ever",

@@ -1,7 +1,8 @@
 """Limits that are absent, or that sit at or above the limit over them and so never fire."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from matrixaudit.findings import Finding, Severity
 from matrixaudit.rules.analysis import Analysis
@@ -74,11 +75,25 @@ def timeout_unreachable(analysis: Analysis) -> Iterator[Finding]:
             found.setdefault(visit.site.job.location, _job_over_runner(visit))
     for visit, step in timed_steps(analysis):
         place = visit.site.job.location, step.position
-        if step.limit and job_ceiling(visit).seconds <= step.limit < math.inf:
+        # A step that fits the limit that its job asks for shares the job's finding.
+        asked = (visit.site.job.location in found and visit.limit) or job_ceiling(visit).seconds
+        if step.limit and asked <= step.limit < math.inf:
             found.setdefault(place, _step_over_job(visit, step))
         if bounds := unreachable_bounds(visit, step):
             found.setdefault((place, "command"), _command_over_ceiling(visit, step, *bounds[0]))
-    return iter(found.values())
+    return _once_for_each_generator(found.values())
+
+
+def _once_for_each_generator(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """The compiler of agentic workflows writes the same jobs into every `.lock.yml`."""
+    groups: dict[object, list[Finding]] = {}
+    for position, finding in enumerate(findings):
+        is_compiled = finding.location.file.endswith(".lock.yml")
+        cause = (finding.jobs, finding.step, finding.message) if is_compiled else position
+        groups.setdefault(cause, []).append(finding)
+    for first, *rest in groups.values():
+        also = [("also", listed(str(each.location) for each in rest))] if rest else []
+        yield replace(first, details=(*first.details, *also))
 
 
 def unreachable_bounds(visit: Visit, step: StepVisit) -> list[tuple[Bound, Ceiling]]:
