@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from matrixaudit.census import kinds
 from matrixaudit.census.containers import ENGINES, container_files
-from matrixaudit.census.kinds.base import basename, child, lines_with, without_comments
+from matrixaudit.census.kinds.base import basename, child, is_within, lines_with, without_comments
+from matrixaudit.census.strangers import handed_tests, runner_of_action
 from matrixaudit.census.suite import Suite
 from matrixaudit.errors import SourceError
 from matrixaudit.findings import Location, Trace
@@ -34,6 +35,7 @@ _TASK_FILES = {
     "nox": ("noxfile.py",),
     "poe": ("pyproject.toml",),
     "rake": ("Rakefile",),
+    "wireit": ("package.json",),
 }
 _FOLLOWED_TASK_FILES = {
     "just": ("justfile", "Justfile"),
@@ -55,9 +57,9 @@ _BUILD_FILES = {
 }
 _RUN_ANY_LANGUAGE = ("bazel", "bazelisk", "buck2", "pants", "plz")
 _RUN_THEIR_ARGUMENTS = frozenset(
-    "adb apptainer arch chroot firejail gdb incus kubectl lima limactl lxc multipass nsenter"
-    " parallel retry rootlesskit runuser script singularity srun ssh su systemd-run unshare"
-    " vagrant valgrind vng wine wsl".split()
+    "adb apptainer arch bashcov chroot firejail flock gdb incus kcov kubectl lima limactl lxc"
+    " multipass nsenter parallel retry rootlesskit runuser script shunit2 singularity srun ssh"
+    " strace su systemd-run unshare vagrant valgrind vng wine wsl".split()
 )
 _DRIVING = {
     *(name.partition(" ")[0] for name in _TASK_FILES),
@@ -72,6 +74,9 @@ _FEEDS_SHELL = re.compile(r"sh +(?:-s +)?<|\| *(?:ba)?sh\b")
 _HERE_DOCUMENT = re.compile(r"<<-? *['\"]?(\w+).*\n((?:.*\n){0,500}?)[ \t]*\1\b")
 _SCRIPT_SIGNS = (".sh", ".bash", "/Makefile")
 _SCRIPT_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}(?:\.sh|\.bash|/Makefile)\b")
+_IMPORTED = re.compile(r"""(?:\bfrom|\bimport|\brequire) ?\(?["'](\.\.?/[\w./-]+)["']""")
+_JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts")
+_PROSE = (".md", ".rst", ".txt")
 _BLOCK_COMMENT = re.compile(r'(?s)\n[ \t]*/\*.{0,5000}?\*/|(?:\A|:)\s*\n[ \t]*""".{0,5000}?"""')
 
 
@@ -95,6 +100,9 @@ def drivers_of(step: Step, effects: Effects, tree: Tree) -> Iterator[Driver]:
     for command in effects.commands:
         if command.argv and not command.followed and (found := _unfollowed(command, tree)):
             yield found
+        elif command.argv and not command.followed and (tests := handed_tests(command, tree)):
+            reason = f"what {display(command.program)} runs is not known"
+            yield Driver(reason, command.trace, _with_scripts(tests, command.path() or ".", tree))
         elif command.argv and _READS_CODE.fullmatch(command.program) and not command.script:
             yield from _given_code(command, step, tree)
 
@@ -127,6 +135,8 @@ def action_driver(step: Step, tree: Tree) -> Driver | None:
         given = (node.text for name, node in step.env.items() if "TEST_COMMAND" in name)
         text = "\n".join((*given, *(line for line in lines if "test-command" in line)))
         return Driver("what cibuildwheel runs is not known", (step.location,), text)
+    if step.action and step.action[0] != "." and (runner := runner_of_action(step.action)):
+        return Driver(f"what {step.action} runs is not known", (step.location,), runner)
     if step.action != "docker/build-push-action":
         return None
     inputs = {name: node.text for name, node in step.inputs.items()}
@@ -165,12 +175,25 @@ def _doubted(doubt: Doubt, step: Step, effects: Effects, tree: Tree) -> Driver:
         text = source  # such as a composite action that writes another and then uses it
     for command in (each for each in commands if not each.followed or not doubt.text):
         folder = command.path() or "."
+        if command.script and command.script.endswith(_PROSE):
+            text = ""  # an argument, left at the front by a variable that may be empty
+        elif command.script and command.script.endswith(_JAVASCRIPT):
+            text = "\n".join((text, *_imports(command.script, tree)))
         if not all(map(is_known, (command.program, *command.args[:1]))):
             around = source  # the name may come from a list or a glob nearby
         if names := _FOLLOWED_TASK_FILES.get(command.program):
             tasks = _nearest_text(tree, folder, names) if _may_test(command) else ""
             return Driver(reason, doubt.trace, f"{text}\n{tasks}", around)
     return Driver(reason, doubt.trace, _with_scripts(text, folder, tree), around)
+
+
+def _imports(script: str, tree: Tree) -> Iterator[str]:
+    """The text of the modules beside a JavaScript program that it imports."""
+    for name in _IMPORTED.findall(tree.read(script) or ""):
+        path = join(parent(script), name)
+        if path and is_within(path, parent(script)):
+            texts = (tree.read(path + ending) for ending in ("", *_JAVASCRIPT))
+            yield "" if path.endswith(".json") else next(filter(None, texts), "")
 
 
 def _may_test(command: Command) -> bool:

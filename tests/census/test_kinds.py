@@ -96,7 +96,7 @@ MAVEN = {
         "<id>all</id><modules><module>c</module></modules></profile></profiles>",
     ),
     "a/pom.xml": pom("a"),
-    "b/pom.xml": pom("b", "<dependency><artifactId>a</artifactId></dependency>"),
+    "b/pom.xml": pom("b", "<dependency><artifactId>a</artifactId></dependency><failsafe/>"),
     "c/pom.xml": pom("c"),
     "a/src/test/java/ATest.java": "",
     "b/src/test/java/BTest.java": "",

@@ -76,7 +76,8 @@ def _select(kind: Kind, command: Command, tree: Tree, platform: Platform) -> Sel
 def names(text: str, suite: Suite, tree: Tree) -> bool:
     """Whether the text of a driver, comments aside, names `suite` or its runner."""
     kind = tree.derive(kinds_in).get(suite.kind)
-    return bool(kind and kind.runner and _holds(text, kind.runner)) or names_suite(text, suite)
+    runner = script.BATS if suite.id.endswith(".bats") else kind and kind.runner
+    return bool(runner and _holds(text, runner)) or names_suite(text, suite)
 
 
 @lru_cache(maxsize=4096)

@@ -42,8 +42,8 @@ _VALUED_NAMES = (
     "--group-features --timeout --engine --test-runner --unreferenced --format --logfile"
 )
 _VALUED = frozenset(_VALUED_NAMES.split())
-_WRAPPERS = ("hack", "miri", "careful", "insta", "minimal-versions", "llvm-cov", "tarpaulin")
 _RUN_BY_DEFAULT = ("llvm-cov", "tarpaulin")
+_WRAPPERS = (*_RUN_BY_DEFAULT, "hack", "miri", "careful", "insta", "minimal-versions", "valgrind")
 _SECTIONS = {"lib": ("--lib",), "bin": ("--bins",), "test": ()}
 _TARGET_FLAGS = ("--lib", "--bins", "--bin", "--test", "--doc", "--example", "--examples")
 _EVERY_FEATURE = ("--all-features", "--each-feature", "--feature-powerset")
@@ -106,6 +106,8 @@ def _expand_alias(command: Command, tree: Tree) -> list[str]:
     for _ in range(_MAX_ALIASES):
         if args and (alias := aliases.get(args[0])):
             args[:1] = alias.split() if isinstance(alias, str) else strings(alias)
+    if args[:1] == ["test-all-features"] or args[:2] == ["all-features", "test"]:
+        return ["test", "--all-features", *args[1 + (args[0] == "all-features") :]]
     return args
 
 

@@ -18,7 +18,7 @@ from matrixaudit.shell.launchers.files import strings, table
 from matrixaudit.tree import Tree, join, parent
 
 TEST_ATTRIBUTE = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|\w+_test)\b")
-_GATED = re.compile(r'(?m)^#!\[cfg\(feature *= *"([\w-]+)"\)\]')
+_GATED = re.compile(r"(?m)^#!\[cfg\((?:all\()?([^()]*)\)")
 _FIXTURE_CRATE = re.compile(r"(?:^|/)(?:tests?/.+|test[-_](?:apis|crates|projects))/")
 
 
@@ -112,12 +112,17 @@ def _targets(tree: Tree, path: str, name: str) -> tuple[Target, ...]:
             if entry.get("test") is False:
                 del found[file]
     targets = [
-        Target(*label, file, (*required.get(file, ()), *_GATED.findall(tree.read(file) or "")))
+        Target(*label, file, (*required.get(file, ()), *_gates(tree.read(file) or "")))
         for file, label in found.items()
         if tree.is_file(file)
     ]
     has_library = any(target.section == "lib" for target in targets)
     return tuple(target for target in targets if _has_tests(tree, target, has_library))
+
+
+def _gates(text: str) -> list[str]:
+    """The features without which a whole file is left out."""
+    return re.findall(r'\bfeature *= *"([\w-]+)"', " ".join(_GATED.findall(text)))
 
 
 def _has_tests(tree: Tree, target: Target, has_library: bool) -> bool:

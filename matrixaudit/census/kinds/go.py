@@ -39,6 +39,7 @@ _GINKGO_NAMES = (
 _VALUED = frozenset(f"-{name}" for name in _VALUED_NAMES.split())
 _GINKGO_VALUED = (_VALUED | {f"-{name}" for name in _GINKGO_NAMES.split()}) - {"-p", "-trace"}
 _GINKGO_CHORES = ("build", "bootstrap", "generate", "help", "labels", "outline", "version")
+_GO = re.compile(r"go|richgo|gotip|go1\.[\w.]+")
 _TEST = re.compile(r"\nfunc ((?:Test|Example|Fuzz)(?![a-z])\w*) *\(")
 _SHORT = re.compile(r"\n\tif testing\.Short\(\) \{\s*\w+\.Skip")
 _WITHOUT_LABELS = re.compile(r"![\w-]+(?: *&& *![\w-]+)*")
@@ -56,7 +57,9 @@ def select(command: Command, tree: Tree, platform: Platform) -> Selection:
         return _select_ginkgo(command, tree, platform)
     if command.program == "gotestsum":
         command = _behind_gotestsum(command)
-    if command.program not in ("go", "richgo"):
+    if command.program == "gotest":
+        command = command._replace(argv=("go", "test", *command.args))
+    if not _GO.fullmatch(command.program):
         return NOTHING
     command = golist.in_working_folder(command)
     if command.args[:1] != ("test",):
@@ -109,7 +112,7 @@ def _patterns(args: Sequence[str], options: Options) -> list[str]:
 def _behind_go_run(command: Command) -> Command:
     """`go run PACKAGE@VERSION` and `go tool NAME` may start a test runner."""
     for index, word in enumerate(command.args[1:], 2):
-        if not word.startswith("-"):
+        if not word.startswith("-") and command.argv[index - 1] not in _VALUED:
             name = basename(word.partition("@")[0])
             is_runner = name in ("ginkgo", "gotestsum")
             return command._replace(argv=(name, *command.args[index:])) if is_runner else command

@@ -10,6 +10,7 @@ from matrixaudit.census.kinds.base import (
     combine,
     is_within,
     might_name,
+    relative,
     undecided,
     without_comments,
 )
@@ -24,6 +25,11 @@ _OTHER_VALUED = ("--console", "--max-workers", "--warning-mode", "--init-script"
 _LIFECYCLE = ("check", "build", "buildNeeded", "buildDependents")
 _MAY_TEST = re.compile(r"(?i)test(?!Classes)|coverage|jacoco|kover|verif|^ci|^connected|^check\w")
 _COMPUTES_PROJECTS = re.compile(r"""\$|[eE]ach|\bfor\b|apply|\bid\b|include[ (]+[^\s"'(]""")
+_MULTIPLATFORM = dict.fromkeys((*_LIFECYCLE, "allTests", "jvmTest"), ("commonTest", "jvmTest"))
+_DEFAULT_TASKS = re.compile(r"(?m)^defaultTasks\b(.*)")
+_SWITCHED_OFF = re.compile(
+    r"""(?:\btest|Test>)[\s"'()]{0,9}(?:\.|\{[^{}]{0,300}?)\b(?:enabled|isEnabled) *= *false"""
+)
 _NEVER_TESTS = re.compile(r"(?i)^(?:compile|assemble|checkstyle|spotless|clean|process|pmd|lint)")
 
 
@@ -39,7 +45,9 @@ def select(command: Command, tree: Tree, _platform: Platform) -> Selection:
         return NOTHING
     start = options.last("-p", "--project-dir") or "."
     folder = command.path(start)
-    tasks = [task for task in options.operands if _may_test(task.rpartition(":")[2])]
+    script = tree.derive(_script, folder or ".")
+    asked = options.operands or re.findall(r"[\w:]+", "".join(_DEFAULT_TASKS.findall(script)))
+    tasks = [task for task in asked if _may_test(task.rpartition(":")[2], script)]
     if folder is None:
         every = (file for files in tree.derive(_projects).values() for file in files)
         return undecided(command, might_name(command, start, every) if tasks else ())
@@ -66,11 +74,27 @@ def _projects(tree: Tree, _: str) -> dict[str, list[str]]:
             for stem in ("build", basename(folder))
             for extension in (".gradle", ".gradle.kts")
         )
+        or _is_listed(folder, tree)
     }
 
 
-def _may_test(name: str) -> bool:
+def _is_listed(folder: str, tree: Tree) -> bool:
+    """A project needs no script of its own, as the root's may configure it."""
+    root = _build_root(tree, folder)
+    name = re.escape(relative(folder, root).replace("/", ":"))
+    return root != folder and bool(re.search(f"[\"']:?{name}[\"']", tree.derive(_settings, root)))
+
+
+def _script(tree: Tree, folder: str) -> str:
+    texts = (tree.read(child(folder, f"build.gradle{ending}")) for ending in ("", ".kts"))
+    return without_comments("".join(filter(None, texts)))
+
+
+def _may_test(name: str, script: str) -> bool:
     if name in _LIFECYCLE or not is_known(name):
+        return True
+    defined = rf"""\b(?:task|register|create)[ ("']+{re.escape(name)}\b[^}}]{{0,300}}?"""
+    if re.search(defined + r"dependsOn.*(?:[tT]est|check|build)\b", script):
         return True
     return _MAY_TEST.search(name) is not None and not _NEVER_TESTS.search(name)
 
@@ -100,15 +124,23 @@ def _run_by(command: Command, task: str, folder: str, tree: Tree) -> Selection:
         chosen = [place] if place in projects else []
     files = [file for each in chosen for file in projects[each]]
     own = "test" if name in _LIFECYCLE else name
-    whole = frozenset(file for file in files if jvm.source_set(file) == own)
+    sets = (own, *_MULTIPLATFORM.get(name, ()))
+    whole = frozenset(file for file in files if jvm.source_set(file) in sets)
     # `test` runs its own source set alone, except in a multiplatform build.
     others = [f for f in files if not whole or name != "test" if f not in whole]
-    scripts = (tree.read(child(root, f"build.gradle{ending}")) or "" for ending in ("", ".kts"))
-    if not colon and any("includedBuild" in text for text in scripts):
+    off = [f for each in chosen if tree.derive(_switches_off, each) for f in projects[each]]
+    others += sorted(whole.intersection(off))
+    whole = whole.difference(off)
+    if not colon and "includedBuild" in tree.derive(_script, root):
         included = (each for each in projects if each not in members and is_within(each, root))
         others += (file for each in included for file in projects[each])
     reason = "the build script decides which tests a task runs"
     return undecided(command, others, reason if is_known(task) else "")._replace(whole=whole)
+
+
+def _switches_off(tree: Tree, project: str) -> bool:
+    """Whether its script may switch its tests off."""
+    return _SWITCHED_OFF.search(tree.derive(_script, project)) is not None
 
 
 def _may_be_included(project: str, root: str, tree: Tree) -> bool:

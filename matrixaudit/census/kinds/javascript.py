@@ -48,7 +48,7 @@ _BY_CHANGE = (
     "--findRelatedTests",
     "--only-changed",
 )
-_DRIVERS = ("nx", "turbo", "lerna", "rush", "moon", "ng", "bun", "deno", "vp", "craco")
+_DRIVERS = ("nx", "turbo", "lerna", "rush", "moon", "ng", "bun", "deno", "vp", "craco", "lage")
 _JEST_WRAPPERS = ("react-scripts", "react-app-rewired", "rescripts")
 
 
@@ -156,13 +156,16 @@ def _is_toolkit(command: Command, tree: Tree) -> bool:
     return is_dependency and command.program not in ("playwright", *_JEST_WRAPPERS)
 
 
-_PACKAGE_SCRIPT = r"""|\b(?:npm|pnpm|yarn)\b[^\n]{0,40}?["'\s]test\b"""
+_PACKAGE_SCRIPT = (
+    r"""|\b(?:npm|pnpm|yarn|nx|turbo|lerna)\b[^\n]{0,40}?["'\s]test\b"""
+    r"|--targets?[= ][\w:,-]{0,80}?\b(?:test|e2e)\b"
+)
 KINDS = tuple(
     Kind(runner, partial(_find, runner), partial(_select, runner, choose), named + _PACKAGE_SCRIPT)
     for runner, choose, named in (
         ("jest", select_jest, r"\bjest\b"),
         ("vitest", select_vitest, r"\bvitest\b"),
-        ("playwright", select_playwright, r"\bplaywright\b"),
+        ("playwright", select_playwright, r"\bplaywright\b(?! install)"),
         ("mocha", select_mocha, r"\bmocha\b"),
         ("node", select_node, r"\bnode:test\b|\bnode\b[^\n]{0,80}--test\b"),
     )

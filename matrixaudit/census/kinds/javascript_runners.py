@@ -1,7 +1,7 @@
 """The files that each JavaScript runner takes, by its arguments and its configuration."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from matrixaudit.census.kinds.base import (
@@ -14,7 +14,13 @@ from matrixaudit.census.kinds.base import (
     relative,
     undecided,
 )
-from matrixaudit.census.kinds.javascript_config import Settings, projects_in, read_settings
+from matrixaudit.census.kinds.javascript_config import (
+    IN_TREE,
+    Settings,
+    listed_in,
+    projects_in,
+    read_settings,
+)
 from matrixaudit.census.kinds.javascript_files import config_in
 from matrixaudit.census.suite import NOTHING, Selection
 from matrixaudit.patterns import Pattern, path_glob
@@ -84,6 +90,8 @@ def _is_code(settings: Settings, *keys: str) -> bool:
 
 
 def _folder(start: str, setting: list[str] | None) -> str:
+    if setting and setting[0].startswith(IN_TREE):
+        return setting[0][1:]
     return (join(start, setting[0].replace("<rootDir>", ".")) if setting else None) or start
 
 
@@ -91,16 +99,47 @@ def select_jest(run: Run) -> Selection:
     homes = (place for place in lineage(run.cwd) if config_in(place, _JEST_STEMS, run.tree))
     home = next(homes, run.cwd)
     path, settings = run.config(home, *_JEST_STEMS)
-    if path and basename(path) == "package.json":
-        settings = {
-            k.removeprefix("jest."): v for k, v in settings.items() if k.startswith("jest.")
-        }
-    start = parent(path) if path else home
+    settings, start = _jest_part(path, settings), parent(path) if path else home
+    wanted, unwanted = run.options.all("--selectProjects"), run.options.all("--ignoreProjects")
+    if globs := settings.get("projects"):
+        listed = _listed_projects(run, globs, _folder(start, settings.get("rootDir")), _JEST_STEMS)
+        return combine(
+            *(
+                _jest_project(run, file, folder, own)
+                for file, folder, written in listed
+                for own in _named([_jest_part(file, written)], "displayName", wanted, unwanted)
+            )
+        )
     if not (projects := projects_in(settings)):
         return _jest_project(run, path, start, settings)
-    wanted, unwanted = run.options.all("--selectProjects"), run.options.all("--ignoreProjects")
     chosen = _named(projects, "displayName", wanted, unwanted)
     return combine(*(_jest_project(run, path, start, each) for each in chosen))
+
+
+def _jest_part(path: str | None, settings: Settings) -> Settings:
+    if not path or basename(path) != "package.json":
+        return settings
+    return {k.removeprefix("jest."): v for k, v in settings.items() if k.startswith("jest.")}
+
+
+def _listed_projects(
+    run: Run, globs: list[str], root: str, stems: tuple[str, ...]
+) -> Iterator[tuple[str | None, str, Settings]]:
+    """The configuration, folder and settings of each project that is given by its path."""
+    tree = run.tree
+    places = {place for folder in by_folder(run.files) for place in lineage(folder)}
+    if any(re.search(r"\.[\w{},*]+$", basename(glob)) for glob in globs):
+        places |= {f for f in tree.files if "config" in basename(f) and parent(f) in places}
+    chosen: set[str] = set()
+    for glob in sorted(globs, key=lambda text: text.startswith("!")):
+        path = join(root, glob.removeprefix("!").replace("<rootDir>", ".")) or glob
+        found = {path} if tree.is_file(path) else set(filter(path_glob(path).matches, places))
+        chosen = chosen - found if glob.startswith("!") else chosen | found
+    for place in sorted(chosen):
+        is_file = tree.is_file(place)
+        file = place if is_file else config_in(place, stems, tree)
+        settings = tree.derive(read_settings, file) if file else {}
+        yield file, parent(place) if is_file else place, settings
 
 
 def _named(
@@ -153,16 +192,32 @@ def select_vitest(run: Run) -> Selection:
     parts = [run.command.path(word) if word[:1] in "./" else word for word in words]
     files = [f for f in run.files if not words or any(p and p.lower() in f.lower() for p in parts)]
     files = _without(files, _globbed(files, run.options.all("--exclude"), root))
-    if projects := settings.get("test.projects") or settings.get("test.workspace"):
-        folders = [parent(glob) if ".config." in glob else glob for glob in projects]
-        files = _globbed(files, folders, root)
-        return (
-            run.unsure(files, path) if run.options.has("--project") else Selection(frozenset(files))
-        )
+    globs = settings.get("test.projects") or settings.get("test.workspace")
+    if not globs and (workspace := config_in(root, ("vitest.workspace",), run.tree)):
+        globs = listed_in(run.tree, workspace)
+        if not globs:
+            return run.unsure([file for file in files if is_within(file, root)], workspace)
+    if globs:
+        listed = _listed_projects(run, globs, root, _VITEST_STEMS)
+        return combine(*(_vitest_member(run, files, *each) for each in listed))
     if inline := projects_in(settings, "test.projects"):
         chosen = _named(inline, "test.name", run.options.all("--project"))
         return combine(*(_vitest_project(run, path, root, files, each) for each in chosen))
     return _vitest_project(run, path, root, files, settings)
+
+
+def _vitest_member(
+    run: Run, files: list[str], path: str | None, folder: str, settings: Settings
+) -> Selection:
+    """A project with a folder of its own, whose package lends it a name."""
+    own = {k: v for k, v in settings.items() if k not in ("test.projects", "test.workspace")}
+    if wanted := run.options.all("--project"):
+        package = run.tree.derive(read_settings, child(folder, "package.json"))
+        own.setdefault("test.name", package.get("name", [basename(folder)]))
+    chosen = _named([own], "test.name", wanted)
+    selection = _vitest_project(run, path, folder, files, own) if chosen else NOTHING
+    is_unsure = wanted and not own["test.name"]
+    return run.unsure(sorted(selection.files()), path) if is_unsure else selection
 
 
 def _vitest_project(
@@ -172,7 +227,7 @@ def _vitest_project(
     root = root if run.options.has("--dir") else _folder(root, settings.get("test.dir"))
     inside = [file for file in files if is_within(file, root)]
     keys = ("test.projects", "test.workspace", "test.include", "test.exclude", "test.root", "root")
-    if _is_code(settings, *keys) or config_in(root, ("vitest.workspace",), run.tree):
+    if _is_code(settings, *keys, "test.dir"):
         return run.unsure(inside, path)
     files = _globbed(files, globs, root) if (globs := settings.get("test.include")) else inside
     dropped = _globbed(files, settings.get("test.exclude") or [], root)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from matrixaudit.census.kinds import jvm
 from matrixaudit.census.kinds.base import (
     Kind,
+    basename,
     child,
     combine,
     is_match_nothing,
     lineage,
     might_name,
+    some_of,
     undecided,
 )
 from matrixaudit.census.suite import NOTHING, Platform, Selection, Suite
@@ -21,7 +23,9 @@ from matrixaudit.unknown import is_known
 
 _VALUED = ("-f", "--file", "-pl", "--projects", "-P", "--activate-profiles", "-D", "--define")
 _OTHER_VALUED = ("-s", "--settings", "-T", "--threads", "-rf", "-l", "-t", "-gs", "--color")
-_SKIPS = {"skipTests", "maven.test.skip"}
+_SKIPS = {"skipTests", "maven.test.skip", "maven.test.skip.exec"}
+_FORKING = {"release:prepare": "verify", "release:perform": "deploy"}
+_SWITCHES = ("skip", "skipTests")
 _FAILS_IF_EMPTY = ("surefire.failIfNoSpecifiedTests", "failIfNoTests")
 _INTEGRATION = {"integration-test", "verify", "install", "deploy", "failsafe:integration-test"}
 _UNIT = {"test", "package", "surefire:test", *_INTEGRATION} - {"failsafe:integration-test"}
@@ -29,10 +33,15 @@ _UNIT = {"test", "package", "surefire:test", *_INTEGRATION} - {"failsafe:integra
 
 class _Pom(NamedTuple):
     artifact: str = ""
+    parent: str = ""
     modules: tuple[tuple[str, str, str], ...] = ()
     """Each module's folder, its profile if any, and whether that is `on`, `off` or `maybe` on."""
     dependencies: frozenset[str] = frozenset()
     skips_tests: bool = False
+    excludes: tuple[str, ...] = ()
+    """The classes that its settings of Surefire leave out."""
+    may_undo: bool = False
+    """Whether an execution, a profile or Failsafe may run those after all."""
 
 
 def find(tree: Tree) -> list[Suite]:
@@ -45,7 +54,7 @@ def select(command: Command, tree: Tree, _platform: Platform) -> Selection:
     options = _parse(command, tree)
     properties = dict(text.partition("=")[::2] for text in options.all("-D", "--define"))
     skips = [properties.get(name, "false") for name in _SKIPS]
-    goals = set(options.operands)
+    goals = {_FORKING.get(goal, goal) for goal in options.operands}
     vague = not all(map(is_known, goals))
     if {"", "true"} & set(skips) or not (vague or goals & (_UNIT | _INTEGRATION)):
         return NOTHING
@@ -104,16 +113,51 @@ def _classes(
         if files and passes and not (chosen.files() or exists or is_match_nothing(names)):
             return Selection(empty_selector=f"-Dtest={names}")
         return chosen
-    if goals & _INTEGRATION and properties.get("skipITs", "false") == "false":
-        return Selection(frozenset(files))
+    verifies = bool(goals & _INTEGRATION) and properties.get("skipITs", "false") == "false"
+    whole, unsure, given = set[str](), set[str](), set(files)
+    for folder, classes in tree.derive(_modules).items():
+        if own := given.intersection(classes):
+            sure, possible = _in_module(folder, own, tree, verifies=verifies)
+            whole |= sure
+            unsure |= possible
+    rest = undecided(command, unsure, "the POM decides which classes Surefire and Failsafe run")
+    if groups := properties.get("groups"):
+        return combine(some_of(whole, f"-Dgroups={groups}"), rest)
+    return rest._replace(whole=frozenset(whole))
+
+
+def _in_module(
+    folder: str, files: set[str], tree: Tree, *, verifies: bool
+) -> tuple[set[str], set[str]]:
+    """The classes that run, and those that may."""
+    pom = tree.derive(_read_pom, folder)
     later = {file for file in files if jvm.class_name(file).endswith(("IT", "ITCase"))}
-    included = [
-        file
-        for file in later
-        if any("IT" in (tree.read(child(place, "pom.xml")) or "") for place in lineage(file))
-    ]
-    unsure = undecided(command, included, "the POM may have Surefire run integration tests")
-    return unsure._replace(whole=frozenset(files) - later)
+    left_out = jvm.by_name(files - later, pom.excludes, "").whole if pom.excludes else ()
+    whole, possible = (files - later).difference(left_out), set(left_out if pom.may_undo else ())
+    if not later:
+        return whole, possible
+    text, is_open = _with_parents(folder, tree)
+    if verifies and "failsafe" in text:
+        return whole | later, possible
+    # Failsafe is no part of the standard build, but a parent from elsewhere may bring it.
+    may_run = (verifies and is_open) or re.search(r"IT|<include>|suiteXmlFile", text)
+    return whole, possible | later if may_run else possible
+
+
+def _with_parents(folder: str, tree: Tree) -> tuple[str, bool]:
+    """The text of a POM and of those above it, and whether one of them is not in the tree."""
+    chain = [folder]
+    while name := tree.derive(_read_pom, chain[-1]).parent:
+        if (above := tree.derive(_artifacts).get(name)) is None or above in chain:
+            break
+        chain.append(above)
+    places = {*chain, *lineage(folder)}
+    return "".join(tree.read(child(place, "pom.xml")) or "" for place in places), bool(name)
+
+
+def _artifacts(tree: Tree, _: str) -> dict[str, str]:
+    folders = (parent(file) for file in tree.files if basename(file) == "pom.xml")
+    return {tree.derive(_read_pom, folder).artifact: folder for folder in folders}
 
 
 def _reactor(root: str, profiles: list[str], tree: Tree) -> dict[str, bool]:
@@ -179,7 +223,20 @@ def _read_pom(tree: Tree, folder: str) -> _Pom:
     skips = [project.findtext(f"{{*}}properties/{{*}}{name}") for name in _SKIPS]
     # A profile that switches itself on may set the property back.
     is_skipped = "true" in skips and all(state == "off" for _, _, state in holders[1:])
-    return _Pom(project.findtext("{*}artifactId", ""), modules, names, is_skipped)
+    text = tree.read(child(folder, "pom.xml")) or ""
+    may_undo = text.count("-surefire-plugin") > 1 or "failsafe" in text
+    excludes: list[str] = []
+    for plugin in project.iterfind("{*}build/{*}plugins/{*}plugin"):
+        if plugin.findtext("{*}artifactId") == "maven-surefire-plugin":
+            may_undo = may_undo or plugin.find("{*}executions") is not None
+            listed = plugin.iterfind("{*}configuration/{*}excludes/{*}exclude")
+            excludes += ((element.text or "").strip() for element in listed)
+            switches = (plugin.findtext(f"{{*}}configuration/{{*}}{name}") for name in _SWITCHES)
+            excludes += ["*"] * ("true" in switches)
+    artifact, above = (
+        project.findtext(f"{each}{{*}}artifactId", "") for each in ("", "{*}parent/")
+    )
+    return _Pom(artifact, above, modules, names, is_skipped, tuple(excludes), may_undo)
 
 
 KINDS = [Kind("maven", find, select, r"\bmvn[wd]?\b", ("MAVEN_ARGS",))]

@@ -176,6 +176,9 @@ def _select_target(
     command: Command, target: str, options: Options, config: Config, tree: Tree
 ) -> Selection:
     name, _, node = target.partition("::")
+    if name.startswith("@"):
+        files = might_name(command, ".", tree.derive(_test_files))
+        return undecided(command, files, f"the arguments in {name[1:]} are not read")
     if not is_known(command.cwd + name):
         return undecided(command, might_name(command, name, tree.derive(_test_files)))
     path = command.path(name)

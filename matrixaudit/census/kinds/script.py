@@ -11,6 +11,7 @@ from matrixaudit.census.kinds.base import (
     is_within,
     lines_with,
     might_name,
+    some_of,
     undecided,
     without_comments,
 )
@@ -21,6 +22,7 @@ from matrixaudit.shell.options import parse_options
 from matrixaudit.tree import Tree, parent
 from matrixaudit.unknown import alternatives, is_known, known_parts
 
+BATS = r"(?<![\w.-])bats(?![\w/.-])"
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _EXTENSIONS = (".sh", ".bash", ".bats")
 _WHOLE_SYSTEM = {"acceptance", "e2e", "smoke", "smoketest", "integration", "regression"}
@@ -53,6 +55,8 @@ _PROGRAM = re.compile(
     r"(?:\.(?:py|[cm]?js|ts|rb|pl))?$"
 )
 _NOT_ON_ITS_OWN = rf"{_RUNNER.pattern}|def test|node:test|playwright|\b(?:describe|it)\("
+_BATS_VALUED = ("-F", "--formatter", "--report-formatter", "-j", "--jobs", "-o", "--output")
+_BATS_FILTERS = ("-f", "--filter", "--filter-tags", "--negative-filter")
 _MAX_WRAPPER_LINES = 15
 _SURELY_NO_WRAPPER_LINES = 150
 
@@ -95,20 +99,22 @@ def _globs(code: str) -> set[str]:
 
 
 def _select_bats(command: Command, tree: Tree) -> Selection:
-    options = parse_options(command.args, ("-F", "--formatter", "-j", "--jobs", "-f", "-o"))
+    options = parse_options(command.args, (*_BATS_VALUED, *_BATS_FILTERS))
+    if options.has("-c", "--count"):
+        return NOTHING
     files = [file for file in tree.derive(_scripts) if file.endswith(".bats")]
     if not all(map(is_known, (command.cwd, *options.operands))):
         return undecided(command, files)
     paths = [path for operand in options.operands if (path := command.path(operand))]
     deep = options.has("-r", "--recursive")
-    return Selection(
-        frozenset(
-            file
-            for file in files
-            for path in paths
-            if path in (file, parent(file)) or (deep and is_within(file, path))
-        )
+    chosen = frozenset(
+        file
+        for file in files
+        for path in paths
+        if path in (file, parent(file)) or (deep and is_within(file, path))
     )
+    label = options.last(*_BATS_FILTERS)
+    return some_of(chosen, label) if label else Selection(chosen)
 
 
 def _scripts(tree: Tree, _: str) -> list[str]:

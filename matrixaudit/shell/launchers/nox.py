@@ -18,7 +18,10 @@ _SWITCHES = names(
     "-r -R -v -x --verbose --no-install --non-interactive --error-on-missing-interpreters"
     " --reuse-existing-virtualenvs --no-venv --forcecolor --stop-on-first-error"
 )
-_STEERS = re.compile(r"\b(?:chdir|cd|skip|notify)\(|\breturn\b|\.env\b")
+_STEERS = re.compile(r"\b(?:chdir|cd|skip|notify)\(|\breturn\b|PYTEST_ADDOPTS")
+_CHANGED = re.compile(r"([\w.]+)(?:\.(?:append|extend|insert|remove|pop)\(| \S?= )")
+_MAX_CALLS = 20
+"""Of helpers, in one session."""
 
 Values = dict[str, tuple[str, ...]]
 """The words that each name stands for."""
@@ -29,17 +32,18 @@ def nox(command: Command, tree: Tree) -> list[Launch] | None:
     path = command.path(options.last("-f", "--noxfile") or "noxfile.py")
     given = {name for name, _ in options.given}
     wanted = [*filter(None, options.all(*_SELECTORS)), *options.operands]
-    if not path or not wanted or not given <= {*_SELECTORS, *_VALUED, *_SWITCHES}:
+    if not path or not given <= {*_SELECTORS, *_VALUED, *_SWITCHES}:
         return None
     definitions = tree.derive(_definitions, path)
+    wanted = wanted or _by_default(command, definitions)
     sessions = [_session(name, definitions) for name in wanted]
-    if not all(sessions):
+    if not sessions or not all(sessions):
         return None
     folder = command.absolute(parent(path))
     return [
         launch._replace(cwd=folder)
         for session in filter(None, sessions)
-        for launch in _launches(session, options.after_dashes, definitions, path)
+        for launch in _Walk(definitions, path, options.after_dashes).launches(session, {})
     ]
 
 
@@ -56,6 +60,13 @@ def _definitions(tree: Tree, path: str) -> dict[str, ast.stmt]:
     }
 
 
+def _by_default(command: Command, definitions: dict[str, ast.stmt]) -> list[str]:
+    if chosen := command.env.get("NOXSESSION"):
+        return chosen.split(",")
+    listed = definitions.get("nox.options.sessions")
+    return list(_words(listed.value, {})) if isinstance(listed, ast.Assign) else []
+
+
 def _session(wanted: str, definitions: dict[str, ast.stmt]) -> ast.FunctionDef | None:
     """`tests-3.12(django='5')` is a form of `tests`."""
     name = re.sub(r"-(?:\d|pypy).*|\(.*", "", wanted)
@@ -68,41 +79,82 @@ def _session(wanted: str, definitions: dict[str, ast.stmt]) -> ast.FunctionDef |
     return None
 
 
-def _launches(
-    session: ast.FunctionDef, posargs: tuple[str, ...], definitions: dict[str, ast.stmt], path: str
-) -> Iterator[Launch]:
-    own = session.args.args[0].arg if session.args.args else ""
-    values: Values = {f"{own}.posargs": posargs}
-    unread: list[ast.stmt] = []
-    is_steered = False
-    for statement in session.body:
-        text = ast.unparse(statement)
-        match statement:
-            case ast.Expr(ast.Call(args=args)) if text.startswith(f"{own}.run(") and not is_steered:
-                words = tuple(word for each in args for word in _words(each, values))
-                if words and is_known(words[0]):
-                    yield Launch(words, (Location(path, statement.lineno),))
-                    continue
-            case ast.Assign([ast.Name(name)], value) if is_known("".join(_words(value, values))):
-                values[name] = _words(value, values)
+class _Walk:
+    """One session, and the helpers to which it hands itself."""
+
+    def __init__(self, definitions: dict[str, ast.stmt], path: str, posargs: tuple[str, ...]):
+        self._definitions, self._path, self._posargs = definitions, path, posargs
+        self._is_steered = False
+        self._calls = 0
+
+    def launches(self, function: ast.FunctionDef, given: Values) -> Iterator[Launch]:
+        own = function.args.args[0].arg if function.args.args else ""
+        values = given | {f"{own}.posargs": self._posargs}
+        unread: list[ast.stmt] = []
+        for statement in function.body:
+            text = ast.unparse(statement)
+            match statement:
+                case ast.Expr(ast.Call() as call) if not self._is_steered:
+                    if found := self._called(call, own, values):
+                        yield from found
+                        continue
+                case ast.Assign([ast.Name(name)], value):
+                    if is_known("".join(words := _words(value, values))):
+                        values[name] = words
+                        continue
+            if text.startswith((f"{own}.install(", "'", '"')):  # the last two start a docstring
                 continue
-        if text.startswith((f"{own}.install(", "'", '"')):  # the last two start a docstring
-            continue
-        # What is not read may change a list, or the way in which the rest runs.
-        changed = re.findall(r"([\w.]+)(?:\.(?:append|extend|insert|remove|pop)\(| \S?= )", text)
-        values.update(dict.fromkeys(changed, (HOLE,)))
-        is_steered = is_steered or _STEERS.search(text) is not None
-        unread.append(statement)
-    if unread:
-        reason = f"part of the nox session {session.name} is not followed"
-        place = Location(path, unread[0].lineno)
-        yield Launch(_with_helpers(unread, definitions), (place,), unreadable=reason)
+            # What is not read may change a list, or the way in which the rest runs.
+            values.update(dict.fromkeys(_CHANGED.findall(text), (HOLE,)))
+            self._is_steered = self._is_steered or _STEERS.search(text) is not None
+            unread.append(statement)
+        if unread:
+            reason = f"part of the nox session {function.name} is not followed"
+            place = Location(self._path, unread[0].lineno)
+            yield Launch(_with_helpers(unread, self._definitions), (place,), unreadable=reason)
+
+    def _called(self, call: ast.Call, own: str, values: Values) -> list[Launch]:
+        name, place = ast.unparse(call.func), Location(self._path, call.lineno)
+        if name == f"{own}.run":
+            words = tuple(word for each in call.args for word in _words(each, values))
+            return [Launch(words, (place,))] if words and is_known(words[0]) else []
+        helper = self._definitions.get(name)
+        is_handed = [ast.unparse(each) for each in call.args[:1]] == [own]
+        if not isinstance(helper, ast.FunctionDef) or not is_handed or self._calls >= _MAX_CALLS:
+            return []
+        self._calls += 1
+        found = self.launches(helper, _parameters(helper.args, call, values))
+        return [each._replace(hops=(place, *each.hops)) for each in found]
+
+
+def _parameters(taken: ast.arguments, call: ast.Call, values: Values) -> Values:
+    """None is known if the call spreads a list or a mapping over them."""
+    named = {each.arg: each.value for each in call.keywords if each.arg}
+    if len(named) < len(call.keywords) or any(isinstance(a, ast.Starred) for a in call.args):
+        return {}
+    order = [each.arg for each in taken.args]
+    defaults = (
+        *zip(reversed(order), reversed(taken.defaults), strict=False),
+        *zip((each.arg for each in taken.kwonlyargs), taken.kw_defaults, strict=True),
+    )
+    found = {name: _words(value, {}) for name, value in defaults if value}
+    passed = (*zip(order, call.args, strict=False), *named.items())
+    found |= {name: _words(value, values) for name, value in passed}
+    if taken.vararg:
+        found[taken.vararg.arg] = _words(ast.List(call.args[len(order) :]), values)
+    return found
 
 
 def _words(node: ast.expr, values: Values) -> tuple[str, ...]:
     match node:
         case ast.Constant(str(word)):
             return (word,)
+        case ast.Constant(None | False):
+            return ()
+        case ast.Constant(True):
+            return ("True",)
+        case ast.IfExp(test, chosen, other) if is_known("".join(truth := _words(test, values))):
+            return _words(chosen if any(truth) else other, values)
         case ast.Starred(value):
             return _words(value, values)
         case ast.List(items) | ast.Tuple(items):

@@ -41,7 +41,7 @@ def pixi(command: Command, tree: Tree) -> list[Launch] | None:
 def hatch(command: Command, tree: Tree) -> list[Launch] | None:
     options, words = leading_options(command.args, _VALUED)
     if words[:1] == ("test",):
-        raise UnreadableError("hatch test is not followed")
+        return [Launch("pytest", unreadable="hatch test is not followed")]
     words = _words(command)
     while words and words[0].startswith("+"):  # selects from the matrix
         words = words[1:]

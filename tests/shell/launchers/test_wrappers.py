@@ -108,6 +108,20 @@ def moved(session):
 
 def check(session):
     session.run("pytest")
+
+def shared(session, *more, slow=False):
+    session.run("pytest", *(["--slow"] if slow else []), *more)
+
+@nox.session
+def helped(session):
+    shared(session)
+    shared(session, "api", slow=True)
+
+@nox.session
+def endless(session):
+    endless(session)
+
+nox.options.sessions = ["tests"]
 """
 
 
@@ -118,6 +132,9 @@ def check(session):
         ("nox --session=tests -- -x api", ["pytest -q -x api"]),
         ("nox -s type-check", ["mypy …", "paths.append(more)"]),
         ("nox -s moved", ["session.chdir('api')\ncheck(session)\nsession.run('pytest')"]),
+        ("nox -s helped", ["pytest", "pytest --slow api"]),
+        ("nox -s endless", ["endless(session)\nendless(session)"]),
+        ("nox", ["pytest -q tests"]),
         ("nox -t quick", None),
     ],
 )

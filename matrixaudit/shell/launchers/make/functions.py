@@ -27,6 +27,9 @@ def patsubst(pattern: str, replacement: str, text: str) -> str:
             return word
         return replacement.replace("%", stem, 1) if "%" in pattern else replacement
 
+    if pattern == "%":  # Every word fits, so what surrounds an unknown one stays known.
+        words = (w if is_known(w) or alternatives(w) else HOLE for w in text.split())
+        return " ".join(change(w) if w == HOLE else _each(change, w) for w in words).strip()
     return _each(change, text) if is_known(pattern) else HOLE
 
 

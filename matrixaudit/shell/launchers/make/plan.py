@@ -79,7 +79,9 @@ class Plan:
         """Whether a prerequisite without a rule may be more than a generated file."""
         if is_known(name):
             return self._makefile.incomplete and not re.search(r"[./]", name)
-        return not outside.listing_in(name) and any(could_be(name, task) for task in self._phony)
+        tests = (pattern for pattern, _ in self._makefile.pattern_rules if "test" in pattern)
+        tasks = (*self._phony, *tests)
+        return not outside.listing_in(name) and any(could_be(name, task) for task in tasks)
 
     def _exists(self, name: str) -> bool:
         path, tree = self._invocation.command.path(name), self._invocation.tree
@@ -194,6 +196,7 @@ def _one_script(lines: list[RecipeLine]) -> RecipeLine:
 
 
 def _automatic(target: str, prerequisites: list[str], stem: str) -> Scope:
+    stem = outside.for_environment(stem)  # one word of a listing, and not all of it
     lists = {"@": [target], "<": prerequisites[:1], "*": [stem] if stem else []}
     scope = {}
     for name, words in (lists | dict.fromkeys("^+?", prerequisites)).items():

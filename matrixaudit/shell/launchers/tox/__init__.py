@@ -8,7 +8,7 @@ from matrixaudit.shell.launchers.tox.factors import expand_names
 from matrixaudit.shell.launchers.words import names
 from matrixaudit.shell.options import Options, parse_options
 from matrixaudit.tree import Tree, join, parent
-from matrixaudit.unknown import alternatives, is_known
+from matrixaudit.unknown import alternatives, could_be, is_known
 
 _FILES = ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml")
 _VALUED = names(
@@ -57,9 +57,17 @@ def _selected(command: Command, config: Config, options: Options) -> list[str]:
         return _declared(config)
     chosen = expand_names(",".join(alternatives(asked) or [asked]))
     # An unknown version of Python seldom changes the commands; any other unknown name does.
-    if not all(is_known(name) or name.startswith("py") for name in chosen):
+    if not all(is_known(name) or _lacks_only_python(name, config) for name in chosen):
         raise UnreadableError("the environment of tox is not known")
     return list(dict.fromkeys(chosen))
+
+
+def _lacks_only_python(name: str, config: Config) -> bool:
+    if name.startswith("py"):
+        return True
+    _, dash, rest = name.partition("-")
+    alike = [each for each in _declared(config) if dash and could_be(name, each)]
+    return bool(alike) and is_known(rest) and all(each.startswith(("py", "3.")) for each in alike)
 
 
 def _declared(config: Config) -> list[str]:

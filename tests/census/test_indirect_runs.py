@@ -1,0 +1,138 @@
+"""Tests that are started or chosen at one remove: by a wrapper, a base configuration, a build."""
+
+import json
+
+import pytest
+
+from tests.census.test_census import CI, GO, PY, SH, suites, workflow
+
+JS = "test('a', () => {})\n"
+PYTHON = {"tests/a/test_a.py": PY, "tests/b/test_b.py": PY}
+MODULES = {"go.mod": "module m\n", "a_test.go": GO, "b/go.mod": "module b\n", "b/b_test.go": GO}
+SCRIPTS = {"e2e/test-a.sh": SH, "e2e/test-b.sh": SH}
+BATS = {"test/a.bats": "@test a {\n  true\n}\n"}
+PACKAGES = {
+    "p/a/package.json": '{"name": "a"}',
+    "p/a/src/a.test.ts": JS,
+    "p/b/package.json": '{"name": "b"}',
+    "p/b/src/b.test.ts": JS,
+}
+VITEST = PACKAGES | {"package.json": '{"devDependencies": {"vitest": "3"}}'}
+JEST = PACKAGES | {"package.json": '{"devDependencies": {"jest": "29"}}'}
+MAVEN = {"pom.xml": "<project/>", "src/test/java/ATest.java": ""}
+GRADLE = {"settings.gradle": "include 'a'\n", "a/src/test/java/ATest.java": ""}
+LISTED = "M := $(shell find . -name go.mod -execdir pwd ';')\n"
+EACH = "test/%:\n\tcd $* && go test ./...\n"
+
+
+def statuses(files, step):
+    """The first letter of each suite's status, by id."""
+    step = step if step.startswith("uses") else f"run: {json.dumps(step)}"
+    found = suites(files | {CI: workflow("uses: actions/checkout@v5", step)})
+    return "".join(found[name].status[0] for name in sorted(found))
+
+
+@pytest.mark.parametrize(
+    ("files", "step", "expected"),
+    [
+        (PYTHON, "mpirun -n 2 python -m pytest", "uu"),
+        (PYTHON, "op run -- pytest", "uu"),
+        (PYTHON, "hatch test", "uu"),
+        (PYTHON, "pytest @arguments.txt", "uu"),
+        (PYTHON, "conda install -y pytest; uv add pytest; reporter --name pytest", "mm"),
+        (PYTHON, "uses: someone/pytest-action@v2", "uu"),
+        (PYTHON, "uses: someone/pytest-coverage-comment@v2", "mm"),
+        (VITEST, "firebase emulators:exec 'vitest run'", "uu"),
+        (VITEST | {"t.mjs": "spawn('nx', ['run-many', '--target=test'])"}, "node t.mjs", "uu"),
+        (VITEST | {"t.mjs": "import './u.mjs'", "u.mjs": "spawn('vitest')"}, "node t.mjs", "uu"),
+        (PYTHON | {"NEWS.md": "Use pytest"}, "./NEWS.md", "mm"),
+        (SCRIPTS, "prove e2e", "uu"),
+        (SCRIPTS, "kcov out e2e/test-a.sh; shfmt -d e2e/test-b.sh", "um"),
+        (BATS, "bats --count test", "m"),
+        (BATS, "bats --filter-tags quick test", "p"),
+        (MODULES, "gotip test ./...", "cm"),
+        (MODULES, "go tool -modfile tools.mod gotestsum", "cm"),
+        (MODULES | {"Makefile": LISTED + "all: $(M:%=test/%)\n" + EACH}, "make", "uu"),
+        (MODULES | {"Makefile": LISTED + "all: $(M:./%=test/%)\n" + EACH}, "make", "uu"),
+    ],
+)
+def test_wrappers(files, step, expected):
+    assert statuses(files, step) == expected
+
+
+def test_a_tox_environment_of_an_unknown_python():
+    ini = "[tox]\nenvlist = 3.12-{a,b}\n[testenv]\ncommands =\n a: pytest tests/a\n b: pytest\n"
+    assert statuses(PYTHON | {"tox.ini": ini}, "tox -e $(python -V)-a") == "cm"
+    assert statuses(PYTHON | {"tox.ini": ini}, "tox -e $(python -V)") == "uu"
+
+
+@pytest.mark.parametrize(
+    ("config", "others", "arguments", "expected"),
+    [
+        ("const include = ['p/a/**']\nexport default {test: {include}}", {}, "", "cm"),
+        (
+            "const all = ['p/a/**']\nall.push(b)\nexport default {test: {include: all}}",
+            {},
+            "",
+            "uu",
+        ),
+        ("import {exclude} from 'x'\nexport default {test: {exclude, a: 1}}", {}, "", "uu"),
+        ("export default {test: {include: ['p/a/**'].concat(more)}}", {}, "", "uu"),
+        ("export default {root: __dirname, test: {dir: join(__dirname, 'p/b')}}", {}, "", "mc"),
+        (
+            "import base from './base.js'\nexport default mergeConfig(base, {})",
+            {"base.ts": "export default {test: {exclude: ['p/a/**']}}"},
+            "",
+            "mc",
+        ),
+        (
+            "export default {test: {projects: ['p/*']}}",
+            {"p/b/vitest.config.ts": "export default {test: {include: ['test/**']}}"},
+            "",
+            "cm",
+        ),
+        ("export default {test: {projects: ['p/*']}}", {}, "--project b", "mc"),
+        ("", {"vitest.workspace.json": '["p/*", "!p/b"]'}, "", "cm"),
+    ],
+)
+def test_vitest_settings(config, others, arguments, expected):
+    files = VITEST | others | {"vitest.config.ts": config}
+    assert statuses(files, f"vitest {arguments}") == expected
+
+
+def test_jest_projects_have_settings_of_their_own():
+    files = JEST | {
+        "jest.config.js": "module.exports = {projects: ['<rootDir>/p/*']}",
+        "base.js": "module.exports = {testPathIgnorePatterns: ['/src/']}",
+        "p/b/jest.config.js": "module.exports = {...require('../../base')}",
+    }
+    assert statuses(files, "jest") == "cm"
+
+
+def plugin(name, body=""):
+    own = f"<plugin><artifactId>maven-{name}-plugin</artifactId>{body}</plugin>"
+    return {"pom.xml": f"<project><build><plugins>{own}</plugins></build></project>"}
+
+
+SKIP = "<configuration><skip>true</skip></configuration>"
+INTEGRATION = {"src/test/java/BIT.java": ""}
+
+
+@pytest.mark.parametrize(
+    ("files", "step", "expected"),
+    [
+        (MAVEN | plugin("surefire", SKIP), "mvn test", "m"),
+        (MAVEN | plugin("surefire", SKIP + "<executions/>"), "mvn test", "u"),
+        (MAVEN | INTEGRATION, "mvn verify", "p"),
+        (MAVEN | INTEGRATION | plugin("failsafe"), "mvn verify", "c"),
+        (MAVEN, "mvn test -Dgroups=quick", "p"),
+        (MAVEN, "mvn release:prepare", "c"),
+        (GRADLE, "gradle test", "c"),
+        (GRADLE | {"build.gradle": "defaultTasks 'build'\n"}, "gradle", "c"),
+        (GRADLE | {"build.gradle": "task all { dependsOn ':a:test' }\n"}, "gradle all", "u"),
+        (GRADLE | {"a/build.gradle": "test {\n  enabled = false\n}\n"}, "gradle test", "u"),
+        (GRADLE | {"a/src/commonTest/kotlin/BTest.kt": ""}, "gradle test allTests", "c"),
+    ],
+)
+def test_builds(files, step, expected):
+    assert statuses(files, step) == expected
