@@ -12,11 +12,13 @@ from matrixaudit.census.suite import Suite
 from matrixaudit.errors import SourceError
 from matrixaudit.findings import Location, Trace
 from matrixaudit.shell.command import Command
+from matrixaudit.shell.options import parse_options
 from matrixaudit.shell.result import Doubt, Effects
 from matrixaudit.tree import Tree, join, parent
 from matrixaudit.unknown import display, is_known, with_names
 from matrixaudit.workflows import Step
 
+DISPATCH = "benc-uk/workflow-dispatch"
 # The files from which each task runner takes its tasks.
 _TASK_FILES = {
     "ant": ("build.xml",),
@@ -75,6 +77,7 @@ _HERE_DOCUMENT = re.compile(r"<<-? *['\"]?(\w+).*\n((?:.*\n){0,500}?)[ \t]*\1\b"
 _SCRIPT_SIGNS = (".sh", ".bash", "/Makefile")
 _SCRIPT_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}(?:\.sh|\.bash|/Makefile)\b")
 _IMPORTED = re.compile(r"""(?:\bfrom|\bimport|\brequire) ?\(?["'](\.\.?/[\w./-]+)["']""")
+_INCLUDE = re.compile(r"(?m)^-?include +([\w./-]+)$")
 _JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts")
 _PROSE = (".md", ".rst", ".txt")
 _BLOCK_COMMENT = re.compile(r'(?s)\n[ \t]*/\*.{0,5000}?\*/|(?:\A|:)\s*\n[ \t]*""".{0,5000}?"""')
@@ -137,6 +140,8 @@ def action_driver(step: Step, tree: Tree) -> Driver | None:
         return Driver("what cibuildwheel runs is not known", (step.location,), text)
     if step.action and step.action[0] != "." and (runner := runner_of_action(step.action)):
         return Driver(f"what {step.action} runs is not known", (step.location,), runner)
+    if step.action == DISPATCH and "repo" not in step.inputs and "workflow" in step.inputs:
+        return _dispatched(step.inputs["workflow"].text, (step.location,), tree)
     if step.action != "docker/build-push-action":
         return None
     inputs = {name: node.text for name, node in step.inputs.items()}
@@ -144,6 +149,15 @@ def action_driver(step: Step, tree: Tree) -> Driver | None:
     file = join(".", inputs.get("file") or child(context, "Dockerfile")) or ""
     text = _with_scripts(tree.read(file) or "", context, tree)
     return Driver("what the image's build runs is not known", (step.location,), text)
+
+
+def _dispatched(name: str, trace: Trace, tree: Tree) -> Driver:
+    """A workflow for manual runs that a step starts, by its file or its name."""
+    texts = ((file, tree.read(file) or "") for file in tree.under(".github/workflows"))
+    title = re.compile(rf"(?m)^name: *[\"']?{re.escape(name)}[\"']? *$")
+    text = "\n".join(t for file, t in texts if basename(file) == basename(name) or title.search(t))
+    reason = display(f"the run of {name} that it starts is not followed")
+    return Driver(reason, trace, _with_scripts(text, ".", tree))
 
 
 def broken_workflow(error: SourceError, tree: Tree) -> Driver:
@@ -183,6 +197,8 @@ def _doubted(doubt: Doubt, step: Step, effects: Effects, tree: Tree) -> Driver:
             around = source  # the name may come from a list or a glob nearby
         if names := _FOLLOWED_TASK_FILES.get(command.program):
             tasks = _nearest_text(tree, folder, names) if _may_test(command) else ""
+            if not command.path() and _may_test(command):
+                tasks = tree.derive(_all_tasks, command.program)
             return Driver(reason, doubt.trace, f"{text}\n{tasks}", around)
     return Driver(reason, doubt.trace, _with_scripts(text, folder, tree), around)
 
@@ -196,6 +212,12 @@ def _imports(script: str, tree: Tree) -> Iterator[str]:
             yield "" if path.endswith(".json") else next(filter(None, texts), "")
 
 
+def _all_tasks(tree: Tree, program: str) -> str:
+    """The text of every file from which a task runner could take its tasks."""
+    endings = (*_FOLLOWED_TASK_FILES[program], *[".mk"] * (program == "make"))
+    return "\n".join(tree.read(file) or "" for file in tree.files if file.endswith(endings))
+
+
 def _may_test(command: Command) -> bool:
     """Whether a task runner's unknown task, or its unknown folder, could be that of the tests."""
     if command.path():
@@ -206,6 +228,11 @@ def _may_test(command: Command) -> bool:
 def _unfollowed(command: Command, tree: Tree) -> Driver | None:
     """What the shell takes for an outside program, though it runs the repository's own tasks."""
     program = command.program
+    if command.argv[:3] == ("gh", "workflow", "run"):
+        words = parse_options(
+            command.args[2:], ("-r", "--ref", "-R", "--repo", "-f", "-F")
+        ).operands
+        return _dispatched(words[0], command.trace, tree) if words else None
     if program not in _DRIVING and program.rpartition(".")[2] not in tree.derive(_module_names):
         return None
     folder = command.path() or "."
@@ -251,7 +278,11 @@ def _program_files(command: Command, folder: str, tree: Tree) -> list[str]:
 
 
 def _nearest_text(tree: Tree, folder: str, names: tuple[str, ...]) -> str:
-    return tree.read(tree.nearest(folder, *names) or "") or ""
+    """With the files that a Makefile includes by name."""
+    path = tree.nearest(folder, *names) or ""
+    text = tree.read(path) or ""
+    included = (join(parent(path), name) for name in _INCLUDE.findall(lines_with(text, "include")))
+    return "\n".join((text, *(tree.read(file) or "" for file in included if file)))
 
 
 def _with_scripts(text: str, folder: str, tree: Tree) -> str:

@@ -164,7 +164,8 @@ def _code_needs(tree: Tree, file: str) -> list[Need]:
         code = without_comments(_without_benchmarks(text))
 
         def is_set_here(name: str) -> bool:
-            return re.search(rf"[sS]etenv\(.{name}\W|\b{name}(?:.\])? = [\"']", code) is not None
+            own = rf"[sS]etenv\(.{name}\W|\b{name}(?:.\])? = [\"']|\"{name}=\w*\""
+            return re.search(own, code) is not None
 
         guards = (each for each in _code_guards(code) if not _is_quoted(code, each.offset))
         needs += _needs(file, code, guards, _code_variables, is_set_here)

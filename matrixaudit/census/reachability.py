@@ -5,14 +5,21 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from matrixaudit.census.drivers import Driver, action_driver, broken_workflow, cut_short, drivers_of
+from matrixaudit.census.drivers import (
+    DISPATCH,
+    Driver,
+    action_driver,
+    broken_workflow,
+    cut_short,
+    drivers_of,
+)
 from matrixaudit.census.inventory import Choice, Inventory
 from matrixaudit.census.suite import Selection, Suite
 from matrixaudit.errors import SourceError
 from matrixaudit.shell.command import Command
 from matrixaudit.simulation import Reach, Stage, StepVisit, Survey, Visit
 
-_SOUNDS_LIKE_TESTS = re.compile(r"(?i)test|(?<![a-z])(?:ci|e2e|build|integration)(?![a-z])")
+_SOUNDS_LIKE_TESTS = re.compile(r"(?i)test|(?<![a-z])(?:ci|e2e|build|integration|[nt]ox)(?![a-z])")
 
 
 class Route:
@@ -138,6 +145,11 @@ class Reachability:
             if job.uses and _SOUNDS_LIKE_TESTS.search(job.uses.partition("@")[0].split("/")[-1]):
                 place = job.node.mapping["uses"].location
                 found.append((visit, Driver(f"{job.uses} is not read", (place,), "")))
+            for step in (each for each in job.steps if each.action == DISPATCH):
+                name = step.inputs["workflow"].text if "workflow" in step.inputs else ""
+                if "repo" in step.inputs and _SOUNDS_LIKE_TESTS.search(name):
+                    reason = f"{name} of {step.inputs['repo'].text} is not read"
+                    found.append((visit, Driver(reason, (step.location,), "")))
         return found
 
     @cached_property

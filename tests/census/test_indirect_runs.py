@@ -21,13 +21,25 @@ VITEST = PACKAGES | {"package.json": '{"devDependencies": {"vitest": "3"}}'}
 JEST = PACKAGES | {"package.json": '{"devDependencies": {"jest": "29"}}'}
 MAVEN = {"pom.xml": "<project/>", "src/test/java/ATest.java": ""}
 GRADLE = {"settings.gradle": "include 'a'\n", "a/src/test/java/ATest.java": ""}
-LISTED = "M := $(shell find . -name go.mod -execdir pwd ';')\n"
+LISTED = "M := $(shell find . -name go.mod -printf '%h ')\n"
+DIRECTORIES = (
+    "M := $(shell find . -name go.mod -exec dirname {} \\; | sort)\n"
+    "test:\n\tset -e; for m in $(M); do (cd $$m && go test ./...); done\n"
+)
+NIGHTLY = {".github/workflows/slow.yml": workflow("run: pytest", on="workflow_dispatch")}
+DISPATCH = "{uses: benc-uk/workflow-dispatch@v1, with: {repo: a/b, workflow: test.yml}}"
+PROJEN = {
+    "tasks": {
+        "build": {"steps": [{"spawn": "test"}]},
+        "test": {"steps": [{"exec": "vitest run p/a"}]},
+    }
+}
 EACH = "test/%:\n\tcd $* && go test ./...\n"
 
 
 def statuses(files, step):
     """The first letter of each suite's status, by id."""
-    step = step if step.startswith("uses") else f"run: {json.dumps(step)}"
+    step = step if step.startswith(("uses", "{")) else f"run: {json.dumps(step)}"
     found = suites(files | {CI: workflow("uses: actions/checkout@v5", step)})
     return "".join(found[name].status[0] for name in sorted(found))
 
@@ -42,6 +54,12 @@ def statuses(files, step):
         (PYTHON, "conda install -y pytest; uv add pytest; reporter --name pytest", "mm"),
         (PYTHON, "uses: someone/pytest-action@v2", "uu"),
         (PYTHON, "uses: someone/pytest-coverage-comment@v2", "mm"),
+        (PYTHON, "mkdir away; cd away; pytest $(where-is package)", "uu"),
+        (PYTHON, "script -e -c 'pytest tests/a'", "cm"),
+        (PYTHON | NIGHTLY, "gh workflow run --ref main slow.yml", "uu"),
+        (PYTHON | NIGHTLY, "gh workflow run docs.yml", "mm"),
+        (PYTHON, DISPATCH, "uu"),
+        (VITEST | {".projen/tasks.json": json.dumps(PROJEN)}, "npx projen build", "cm"),
         (VITEST, "firebase emulators:exec 'vitest run'", "uu"),
         (VITEST | {"t.mjs": "spawn('nx', ['run-many', '--target=test'])"}, "node t.mjs", "uu"),
         (VITEST | {"t.mjs": "import './u.mjs'", "u.mjs": "spawn('vitest')"}, "node t.mjs", "uu"),
@@ -50,6 +68,9 @@ def statuses(files, step):
         (SCRIPTS, "kcov out e2e/test-a.sh; shfmt -d e2e/test-b.sh", "um"),
         (BATS, "bats --count test", "m"),
         (BATS, "bats --filter-tags quick test", "p"),
+        (MODULES, "find . -mindepth 2 -name go.mod -execdir go test ';'", "mp"),
+        (MODULES | {"Makefile": DIRECTORIES}, "make", "cc"),
+        (MODULES | {"b/tests.mk": "test:\n\tgo test\n"}, "cd $(pick) && make test", "uu"),
         (MODULES, "gotip test ./...", "cm"),
         (MODULES, "go tool -modfile tools.mod gotestsum", "cm"),
         (MODULES | {"Makefile": LISTED + "all: $(M:%=test/%)\n" + EACH}, "make", "uu"),
@@ -58,6 +79,20 @@ def statuses(files, step):
 )
 def test_wrappers(files, step, expected):
     assert statuses(files, step) == expected
+
+
+def test_a_variable_that_a_test_gives_to_its_own_child_is_no_need():
+    child = 'func TestChild(t *testing.T) {\n\tif os.Getenv("CHILD") != "1" {\n\t\tt.Skip()\n}}\n'
+    files = {"go.mod": "module m\n", "a_test.go": GO + child}
+    assert statuses(files, "go test") == "p"
+    files["a_test.go"] += 'var env = append(os.Environ(), "CHILD=1")\n'
+    assert statuses(files, "go test") == "c"
+
+
+def test_each_run_of_make_sees_its_own_goals():
+    text = "P := tests/$(if $(filter b,$(MAKECMDGOALS)),b,a)\na b c:\n\tpytest $(P)\n"
+    assert statuses(PYTHON | {"Makefile": text}, "make a; make c") == "cm"
+    assert statuses(PYTHON | {"Makefile": text}, "make a; make b") == "cc"
 
 
 def test_a_tox_environment_of_an_unknown_python():
@@ -92,6 +127,13 @@ def test_a_tox_environment_of_an_unknown_python():
             "cm",
         ),
         ("export default {test: {projects: ['p/*']}}", {}, "--project b", "mc"),
+        (
+            "export default {test: {projects: ['x', {test: {name: 'ab', include: ['p/a/**']}},"
+            " {test: {name: 'c'}}]}}",
+            {},
+            "--project 'a*'",
+            "cu",
+        ),
         ("", {"vitest.workspace.json": '["p/*", "!p/b"]'}, "", "cm"),
     ],
 )
@@ -126,6 +168,8 @@ INTEGRATION = {"src/test/java/BIT.java": ""}
         (MAVEN | INTEGRATION, "mvn verify", "p"),
         (MAVEN | INTEGRATION | plugin("failsafe"), "mvn verify", "c"),
         (MAVEN, "mvn test -Dgroups=quick", "p"),
+        (MAVEN | {"pom.xml": "<a><defaultGoal>verify</defaultGoal></a>"}, "mvn -B", "c"),
+        (MAVEN | {"pom.xml": "<a><defaultGoal>verify</defaultGoal></a>"}, "mvn -v", "m"),
         (MAVEN, "mvn release:prepare", "c"),
         (GRADLE, "gradle test", "c"),
         (GRADLE | {"build.gradle": "defaultTasks 'build'\n"}, "gradle", "c"),

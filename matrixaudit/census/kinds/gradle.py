@@ -28,7 +28,8 @@ _COMPUTES_PROJECTS = re.compile(r"""\$|[eE]ach|\bfor\b|apply|\bid\b|include[ (]+
 _MULTIPLATFORM = dict.fromkeys((*_LIFECYCLE, "allTests", "jvmTest"), ("commonTest", "jvmTest"))
 _DEFAULT_TASKS = re.compile(r"(?m)^defaultTasks\b(.*)")
 _SWITCHED_OFF = re.compile(
-    r"""(?:\btest|Test>)[\s"'()]{0,9}(?:\.|\{[^{}]{0,300}?)\b(?:enabled|isEnabled) *= *false"""
+    r"""(?m)^(?:\S{0,40}?\btest|\S{0,40}Test>)[\s"'()]{0,9}"""
+    r"(?:\.|\{[^{}]{0,300}?)\b(?:enabled|isEnabled) *= *false"
 )
 _NEVER_TESTS = re.compile(r"(?i)^(?:compile|assemble|checkstyle|spotless|clean|process|pmd|lint)")
 

@@ -114,15 +114,16 @@ def _beside(tokens: list[str], start: int, folder: str) -> list[str] | None:
 def projects_in(settings: Settings, name: str = "projects") -> list[Settings]:
     """The settings of each entry of the list `name`, laid over the common ones.
 
-    The list stays among them, as code, unless every entry is written out.
+    A last one, in which the list is code, stands for the entries that are not written out.
     """
     projects: dict[str, Settings] = {}
     for key, value in settings.items():
         if found := re.fullmatch(rf"{name}\.(\d+)\.(.*)", key):
             projects.setdefault(found[1], {})[found[2]] = value
     is_mixed = f"{name}.{_OTHERS}" in settings
-    common = {key: value for key, value in settings.items() if is_mixed or key != name}
-    return [common | own for own in projects.values()]
+    common = {key: value for key, value in settings.items() if key != name}
+    others = [common | {name: None}] if is_mixed and projects else []
+    return [common | own for own in projects.values()] + others
 
 
 def _literal(tokens: list[str], start: int) -> list[str] | None:

@@ -27,7 +27,7 @@ from matrixaudit.patterns import Pattern, path_glob
 from matrixaudit.shell.command import Command
 from matrixaudit.shell.options import Options
 from matrixaudit.tree import Tree, join, parent
-from matrixaudit.unknown import could_be
+from matrixaudit.unknown import HOLE, could_be, is_known
 
 _JEST_STEMS = ("jest.config", "package")
 _VITEST_STEMS = ("vitest.config", "vite.config")
@@ -146,10 +146,17 @@ def _named(
     projects: list[Settings], key: str, wanted: Sequence[str], unwanted: Sequence[str] = ()
 ) -> list[Settings]:
     """The projects that a command line asks for. One whose name is not a literal may be any."""
+    kept = [word for word in wanted if not word.startswith("!")]
+    dropped = [*unwanted, *(word[1:] for word in wanted if word.startswith("!"))]
+    dropped = list(filter(is_known, dropped))
+
+    def fits(words: list[str], name: str) -> bool:
+        # Vitest gives a project a form for each browser: `name (chromium)`.
+        forms = (form for word in words for form in (word, word.partition(" (")[0]))
+        return any(could_be(form.replace("*", HOLE).lower(), name.lower()) for form in forms)
 
     def is_chosen(name: str) -> bool:
-        is_wanted = any("*" in word or "!" in word or could_be(word, name) for word in wanted)
-        return (is_wanted or not wanted) and name not in unwanted
+        return (not kept or fits(kept, name)) and not fits(dropped, name)
 
     return [each for each in projects if not (name := each.get(key)) or is_chosen(name[0])]
 
@@ -238,7 +245,7 @@ def select_playwright(run: Run) -> Selection:
     if run.options.operands[:1] != ("test",):
         return NOTHING
     path, settings = run.config(run.cwd, "playwright.config")
-    projects = projects_in(settings)
+    projects = [each for each in projects_in(settings) if "projects" not in each]
     named = _named(projects, "name", run.options.all("--project"))
     return combine(
         *(_playwright_project(run, path, each) for each in named or projects or [settings])

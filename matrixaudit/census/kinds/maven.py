@@ -52,16 +52,19 @@ def select(command: Command, tree: Tree, _platform: Platform) -> Selection:
     if not jvm.is_tool(command, "mvn", "mvnw", "mvnd"):
         return NOTHING
     options = _parse(command, tree)
+    if options.has("-v", "--version", "-version", "-h", "--help"):
+        return NOTHING
     properties = dict(text.partition("=")[::2] for text in options.all("-D", "--define"))
     skips = [properties.get(name, "false") for name in _SKIPS]
-    goals = {_FORKING.get(goal, goal) for goal in options.operands}
+    start = re.sub(r"[^/]*\.xml$", "", options.last("-f", "--file") or "") or "."
+    root = command.path(start)
+    asked = options.operands or _default_goals(root or ".", tree)
+    goals = {_FORKING.get(goal, goal) for goal in asked}
     vague = not all(map(is_known, goals))
     if {"", "true"} & set(skips) or not (vague or goals & (_UNIT | _INTEGRATION)):
         return NOTHING
     modules = tree.derive(_modules)
-    start = re.sub(r"[^/]*\.xml$", "", options.last("-f", "--file") or "") or "."
     projects = _listed(options, "-pl", "--projects")
-    root = command.path(start)
     if root is None or not all(map(is_known, (*projects, *skips))) or not goals & _UNIT:
         every = (file for files in modules.values() for file in files)
         return undecided(command, might_name(command, start, every))
@@ -94,6 +97,12 @@ def _parse(command: Command, tree: Tree) -> Options:
         for part in ((word[:2], word[2:]) if re.match(r"-[DP].", word) else (word,))
     ]
     return parse_options(args, (*_VALUED, *_OTHER_VALUED), bundled=False)
+
+
+def _default_goals(root: str, tree: Tree) -> list[str]:
+    text = tree.read(child(root, "pom.xml")) or ""
+    found = re.search(r"<defaultGoal>([^<]*)", text)
+    return found[1].split() if found else []
 
 
 def _listed(options: Options, *names: str) -> list[str]:
@@ -133,7 +142,8 @@ def _in_module(
     pom = tree.derive(_read_pom, folder)
     later = {file for file in files if jvm.class_name(file).endswith(("IT", "ITCase"))}
     left_out = jvm.by_name(files - later, pom.excludes, "").whole if pom.excludes else ()
-    whole, possible = (files - later).difference(left_out), set(left_out if pom.may_undo else ())
+    may_undo = pom.may_undo or "*" not in pom.excludes  # A suite class may list the excluded.
+    whole, possible = (files - later).difference(left_out), set(left_out if may_undo else ())
     if not later:
         return whole, possible
     text, is_open = _with_parents(folder, tree)

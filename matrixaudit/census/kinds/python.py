@@ -31,7 +31,7 @@ from matrixaudit.patterns import path_glob, shell_glob
 from matrixaudit.shell.command import Command
 from matrixaudit.shell.options import Options, parse_options
 from matrixaudit.tree import Tree, join, parent
-from matrixaudit.unknown import is_known
+from matrixaudit.unknown import HOLE_PATTERN, is_known
 
 _VALUED_NAMES = (
     "-k -m -c -p -o -n -r -W --config-file --override-ini --ignore --ignore-glob --deselect "
@@ -180,7 +180,11 @@ def _select_target(
         files = might_name(command, ".", tree.derive(_test_files))
         return undecided(command, files, f"the arguments in {name[1:]} are not read")
     if not is_known(command.cwd + name):
-        return undecided(command, might_name(command, name, tree.derive(_test_files)))
+        every, here = tree.derive(_test_files), command.path()
+        # From an empty folder, an unknown path is likely that of the installed package.
+        is_away = is_known(command.cwd) and not (here and tree.is_folder(here))
+        is_any = is_away and HOLE_PATTERN.fullmatch(name)
+        return undecided(command, every if is_any else might_name(command, name, every))
     path = command.path(name)
     if options.has("--pyargs") and not (path and (tree.is_folder(path) or tree.is_file(path))):
         return Selection(_in_module(name, tree))

@@ -1,5 +1,7 @@
 """Programs that run the command that their arguments spell out."""
 
+import posixpath
+from itertools import takewhile
 from typing import NamedTuple
 
 from matrixaudit.shell.command import Command, Launch
@@ -62,6 +64,7 @@ WRAPPERS = {
         " -w --wait"
     ),
 }
+_MAX_FOUND = 50
 _XARGS_VALUED = names(
     "-I -n -P -L -d -a -s -E --max-args --max-procs --max-lines --delimiter --arg-file --max-chars"
 )
@@ -117,11 +120,41 @@ def find(command: Command, tree: Tree) -> list[Launch] | None:
             if word == ";" or (word == "+" and words[-1:] == ["{}"]):
                 break
             words.append(word)
-        if words:
-            cwd = HOLE if argument == "-execdir" else None
+        paths = _manifests(command, tree) if words and word == ";" else []
+        for path in paths or [HOLE] * bool(words):
+            folder, name = posixpath.split(path) if paths else (HOLE, HOLE)
+            cwd, given = (folder, f"./{name}") if argument == "-execdir" else (None, path)
+            action = tuple(each.replace("{}", given if paths else HOLE) for each in words)
             # `find` ignores the status of a command that ends in `;`.
-            found.append(Launch(_with_holes(tuple(words), "{}"), cwd=cwd, swallowed=word == ";"))
+            found.append(Launch(action, cwd=cwd, swallowed=word == ";"))
     return found or None
+
+
+def _manifests(command: Command, tree: Tree) -> list[str]:
+    """What a plain search for a manifest finds, which is how a build lists its modules."""
+    start, *tests = [*takewhile(lambda word: not word.startswith("-exec"), command.args)] or ["."]
+    given, folder = dict(zip(tests[::2], tests[1::2], strict=False)), command.path(start)
+    name = given.get("-name", "")
+    depths = given.get("-mindepth", "1"), given.get("-maxdepth", "999")
+    if (
+        folder is None
+        or name not in ("go.mod", "Cargo.toml")
+        or len(given) * 2 != len(tests)
+        or not given.keys() <= {"-name", "-type", "-mindepth", "-maxdepth"}
+        or not all(depth.isdecimal() and len(depth) < 4 for depth in depths)
+    ):
+        return []
+    files = (file for file in tree.under(folder) if file == name or file.endswith("/" + name))
+    below = [posixpath.relpath(file, folder) for file in files]
+    kept = [file for file in below if int(depths[0]) <= file.count("/") + 1 <= int(depths[1])]
+    return [posixpath.join(start, file) for file in kept] if len(kept) <= _MAX_FOUND else []
+
+
+def script(command: Command, tree: Tree) -> list[Launch] | None:
+    """`script -c` gives a command a terminal, and passes its status on only with `-e`."""
+    options = parse_options(command.args, ("-c", "--command"))
+    text = options.last("-c", "--command")
+    return [Launch(text, swallowed=not options.has("-e", "--return"))] if text else None
 
 
 def _with_holes(words: tuple[str, ...], placeholder: str) -> tuple[str, ...]:

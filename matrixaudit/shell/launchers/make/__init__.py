@@ -4,6 +4,7 @@ import re
 
 from matrixaudit.shell.command import Command, Launch, UnreadableError
 from matrixaudit.shell.launchers.files import named_file
+from matrixaudit.shell.launchers.make.expansion import answer
 from matrixaudit.shell.launchers.make.plan import Plan
 from matrixaudit.shell.launchers.make.reader import Reader
 from matrixaudit.shell.launchers.make.state import Invocation, Makefile
@@ -74,7 +75,7 @@ def _read(invocation: Invocation) -> Makefile:
     key = (command.cwd, command.root, invocation.files, invocation.overrides)
     readings = invocation.tree.derive(_readings).setdefault((key, invocation.include_folders), [])
     for makefile in readings:
-        if all(invocation.outside(name) == value for name, value in makefile.asked.items()):
+        if all(answer(invocation, name) == value for name, value in makefile.asked.items()):
             return makefile
     reader = Reader(invocation, Makefile())
     reader.read_all()

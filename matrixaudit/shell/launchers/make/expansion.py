@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from matrixaudit.shell.command import UnreadableError
 from matrixaudit.shell.launchers.make import outside
 from matrixaudit.shell.launchers.make.functions import TEXT_FUNCTIONS, patsubst
-from matrixaudit.shell.launchers.make.state import Assignment, Invocation, Makefile, Variable
+from matrixaudit.shell.launchers.make.state import GOALS, Assignment, Invocation, Makefile, Variable
 from matrixaudit.shell.launchers.make.syntax import arguments, pieces
 from matrixaudit.unknown import HOLE, alternatives, is_known, known_parts, one_of
 
@@ -49,6 +49,14 @@ def any_one(texts: Sequence[str]) -> str:
     return " ".join([*shared, one_of(" ".join(words[len(shared) :]) for words in lists)])
 
 
+def answer(invocation: Invocation, question: str) -> str | None:
+    """A variable from outside, or `MAKECMDGOALS filter x`, on which many more runs agree."""
+    match question.split(" ", 2):
+        case ["MAKECMDGOALS", "filter" | "findstring" as function, wanted]:
+            return TEXT_FUNCTIONS[function][1](wanted, " ".join(invocation.goals))
+    return invocation.outside(question)
+
+
 class Expander:
     def __init__(
         self, invocation: Invocation, makefile: Makefile, evaluate: Callable[[str], None]
@@ -75,7 +83,7 @@ class Expander:
             self._scope = before
 
     def from_outside(self, name: str) -> str | None:
-        value = self._makefile.asked[name] = self._invocation.outside(name)
+        value = self._makefile.asked[name] = answer(self._invocation, name)
         return value
 
     def variable(self, name: str) -> Variable | None:
@@ -141,6 +149,10 @@ class Expander:
         return self._transformed(patsubst, [old, new, self.value(variable)])
 
     def _function(self, name: str, text: str) -> str:
+        if name in ("filter", "findstring") and GOALS not in self._makefile.variables:
+            wanted, *rest = arguments(text, 2)
+            if rest == [f"$({GOALS})"]:
+                return self.from_outside(f"{GOALS} {name} {self.expand(wanted)}") or ""
         if name in TEXT_FUNCTIONS:
             count, function = TEXT_FUNCTIONS[name]
             values = [self.expand(argument) for argument in arguments(text, count)]

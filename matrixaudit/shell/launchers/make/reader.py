@@ -11,6 +11,7 @@ from matrixaudit.shell.launchers.make import outside, syntax
 from matrixaudit.shell.launchers.make.conditionals import TEST, Conditional, decide
 from matrixaudit.shell.launchers.make.expansion import Expander
 from matrixaudit.shell.launchers.make.state import (
+    GOALS,
     Assignment,
     Invocation,
     Makefile,
@@ -148,6 +149,8 @@ class Reader:
 
     def _assign(self, assignment: Assignment) -> None:
         name = self.expander.expand(assignment.name).strip()
+        if name == GOALS and assignment.operator == "?=":
+            return  # It is always set, and to ask would tie this reading to the goals.
         old = self.expander.variable(name)
         if "export" in assignment.modifiers or (old and old.origin == "environment"):
             self.makefile.exported[name] = True

@@ -7,6 +7,8 @@ from matrixaudit.findings import Location
 from matrixaudit.shell.command import Command
 from matrixaudit.tree import Tree
 
+GOALS = "MAKECMDGOALS"
+
 
 class Invocation(NamedTuple):
     command: Command
@@ -19,7 +21,7 @@ class Invocation(NamedTuple):
 
     def outside(self, name: str) -> str | None:
         """A variable that differs from one run of the same files to the next."""
-        return " ".join(self.goals) if name == "MAKECMDGOALS" else self.command.env.get(name)
+        return " ".join(self.goals) if name == GOALS else self.command.env.get(name)
 
 
 class Variable(NamedTuple):
