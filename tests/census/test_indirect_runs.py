@@ -71,6 +71,7 @@ def statuses(files, step):
         (MODULES, "find . -mindepth 2 -name go.mod -execdir go test ';'", "mp"),
         (MODULES | {"Makefile": DIRECTORIES}, "make", "cc"),
         (MODULES | {"b/tests.mk": "test:\n\tgo test\n"}, "cd $(pick) && make test", "uu"),
+        (MODULES, "go test -exec=/bin/true ./...; go test -count 0", "mm"),
         (MODULES, "gotip test ./...", "cm"),
         (MODULES, "go tool -modfile tools.mod gotestsum", "cm"),
         (MODULES | {"Makefile": LISTED + "all: $(M:%=test/%)\n" + EACH}, "make", "uu"),

@@ -67,7 +67,8 @@ def select(command: Command, tree: Tree, platform: Platform) -> Selection:
     args = command.args[1 : command.args.index("-args") if "-args" in command.args else None]
     flags = [flag for flag in command.env.get("GOFLAGS", "").split() if flag.startswith("-")]
     options = _parse([*flags, *args], _VALUED)
-    if options.has("-list", "-n", "-h", "-help"):
+    only_builds = basename(options.last("-exec") or "") in ("true", "echo")
+    if only_builds or options.last("-count") == "0" or options.has("-list", "-n", "-h", "-help"):
         return NOTHING
     patterns = _patterns(args, options)
     built = _built(command, options, patterns, tree, platform)
