@@ -53,8 +53,16 @@ def _by_gates(slips: Iterable[Slip]) -> dict[tuple[Site, ...], list[Slip]]:
 
 def _unrequired_fault(visits: list[Visit], analysis: Analysis) -> Fault | None:
     """A failure of the job that is neither tolerated nor itself a required check."""
-    is_required = analysis.gating.is_required
-    legs = [visit for visit in visits if not visit.is_tolerated and not is_required(visit.name)]
+    gating = analysis.gating
+    is_required = gating.is_required
+    # No job is known to carry these, so they belong to whichever unread name they fit.
+    unplaced = [name for name in gating.carriers if not gating.producers.of(name)]
+    legs = [
+        visit
+        for visit in visits
+        if not (visit.is_tolerated or is_required(visit.name))
+        and not any(map(visit.name.could_be, unplaced))
+    ]
     if not legs:
         return None
     return Fault(

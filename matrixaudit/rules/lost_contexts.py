@@ -116,9 +116,10 @@ def _may_report_otherwise(loss: Loss) -> bool:
 
 
 def _finding(loss: Loss, fate: str, label: str, advice: str, analysis: Analysis) -> Finding:
-    cause = loss.cause
-    is_known = all(analysis.gating.producers.of(name) for name in loss.names)
-    is_sure = loss.is_grave and is_known and not _may_report_otherwise(loss)
+    cause, producers = loss.cause, analysis.gating.producers
+    is_known = all(map(producers.of, loss.names))
+    may_be_posted = all(map(producers.is_posted, loss.names))
+    is_sure = loss.is_grave and is_known and not (may_be_posted or _may_report_otherwise(loss))
     return Finding(
         severity=Severity.BLOCK if is_sure else Severity.WARN,
         message=f"{required_checks(loss.names)} {fate}",

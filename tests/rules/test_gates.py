@@ -177,3 +177,14 @@ def test_a_failure_can_reach_the_gate_as_something_missing(expected, steps, foll
             steps: [{{if: "needs.b.result != 'success'", run: exit 1}}]
     """
     assert verdict(analyse(workflow, ["gate"])) == expected
+
+
+@pytest.mark.parametrize(("count", "required"), [(1, ["gate"]), (0, ["gate", "a / test"])])
+def test_a_job_whose_unread_name_may_be_required_does_not_slip(count, required):
+    workflow = f"""
+        on: pull_request
+        jobs:
+          a: {{uses: example/shared/.github/workflows/test.yml@v1}}
+          gate: {{needs: a, {WORK}}}
+    """
+    assert len(found(analyse(workflow, required), "gate-false-green")) == count

@@ -141,3 +141,16 @@ def test_a_backwards_range_in_a_filter_matches_nothing():
 def test_a_timeout_of_zero_is_a_limit_switched_off():
     workflow = "on: push\njobs: {a: {runs-on: x, steps: [{run: timeout 0 ./serve}]}}"
     assert found(analyse(workflow), "probe-unbounded")
+
+
+def test_a_lost_name_that_a_step_may_post_instead_is_only_a_warning():
+    workflow = f"on: {{pull_request: {{paths: [src/**]}}}}\njobs: {{test: {{{WORK}}}}}"
+    stand_in = """
+        on: {pull_request: {paths-ignore: [src/**]}}
+        jobs:
+          post:
+            runs-on: ubuntu-latest
+            steps: [{run: gh api repos/o/r/statuses/$SHA -f state=success -f context=test}]
+    """
+    analysis = analyse(workflow, ["test"], {**FILES, ".github/workflows/skip.yml": stand_in})
+    assert [each.severity.name for each in found(analysis, "context-filtered")] == ["WARN"]
