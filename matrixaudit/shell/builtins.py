@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from matrixaudit.shell import commands, conditions, programs, streams
 from matrixaudit.shell.arithmetic import number
-from matrixaudit.shell.state import OUTPUT_FILE, SOME_FAILURE, State
+from matrixaudit.shell.state import NOTICES_FAILURES, OUTPUT_FILE, SOME_FAILURE, State
 from matrixaudit.unknown import HOLE, as_unknown, is_known
 
 if TYPE_CHECKING:
@@ -153,6 +153,8 @@ def _ask_machine(shell: "Shell", _: list[str], state: State) -> State:
 
 def _trap(shell: "Shell", args: list[str], state: State) -> State:
     shell.log.may_write_outputs |= any("GITHUB_OUTPUT" in arg for arg in args)
+    if "ERR" in args:
+        state.options |= {NOTICES_FAILURES}
     return state.ending(0)
 
 

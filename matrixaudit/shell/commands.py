@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from matrixaudit.shell import builtins, expansion, parameters, programs, redirection
 from matrixaudit.shell.arithmetic import number
 from matrixaudit.shell.context import MAX_CALL_DEPTH
-from matrixaudit.shell.state import Definition, State, as_array, bounded
+from matrixaudit.shell.state import NOTICES_FAILURES, Definition, State, as_array, bounded
 from matrixaudit.shell.syntax.nodes import Assignment, Simple, Word
 from matrixaudit.shell.syntax.words import DECLARERS
 from matrixaudit.unknown import HOLE, alternatives, as_unknown, is_known
@@ -71,9 +71,17 @@ def dispatch(shell: "Shell", argv: list[str], state: State) -> State | None:
         return builtin(shell, argv[1:], state)
     variants = _variants(argv)
     if len(variants) == 1:
+        swallowed, shell.swallowed = shell.swallowed, shell.swallowed or _is_ignored(shell, state)
         programs.run(shell, tuple(argv), state)
+        shell.swallowed = swallowed
         return state
     return shell.merge(*[dispatch(shell, v, state.copy()) if v else state.copy() for v in variants])
+
+
+def _is_ignored(shell: "Shell", state: State) -> bool:
+    """Whether the script goes on with no look at a program's status or output."""
+    is_watched = shell.is_judged or shell.testing or shell.sink or shell.background
+    return not is_watched and state.options.isdisjoint(("errexit", NOTICES_FAILURES))
 
 
 def _variants(argv: list[str]) -> list[list[str]]:

@@ -10,6 +10,7 @@ from matrixaudit.shell.command import Command, Launch, Limit, Scope, UnreadableE
 from matrixaudit.shell.context import MAX_CALL_DEPTH
 from matrixaudit.shell.environment import Environment
 from matrixaudit.shell.launchers import launches
+from matrixaudit.shell.launchers.wrappers import xargs
 from matrixaudit.shell.limits import limits_of
 from matrixaudit.shell.limits.durations import parse_duration
 from matrixaudit.shell.options import parse_options
@@ -74,7 +75,9 @@ def _follow(shell: "Shell", command: Command, state: State) -> bool:
         return not traits.is_build_wrapper(command) and _script(shell, command, state)
     if command.program in traits.SHELLS:
         return _shell(shell, command, state)
-    if (started := launches(command, shell.tree)) is not None:
+    is_fed = command.program == "xargs"
+    started = xargs(command, state.stdin) if is_fed else launches(command, shell.tree)
+    if started is not None:
         _launch_all(shell, started, state)
         return True
     if command.script:

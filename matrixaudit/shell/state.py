@@ -17,6 +17,8 @@ RUNNER_FILES = (OUTPUT_FILE, ENV_FILE, CAPTURE)
 MAX_TEXT_LENGTH = 200_000
 SOME_FAILURE = 256
 """A status that is not 0, and of which nothing more is known."""
+NOTICES_FAILURES = "<notices failures>"
+"""Among the options where something that is not followed may, such as a `trap` on `ERR`."""
 
 Array = Mapping[str, str]
 Variable = str | Array | None

@@ -7,6 +7,7 @@ from matrixaudit.config import CommandLimit
 from matrixaudit.memo import Memo
 from matrixaudit.shell.result import Doubt, Effects, Host, Script
 from matrixaudit.shell.scripts import Asking, Question
+from matrixaudit.shell.state import NOTICES_FAILURES
 from matrixaudit.shell.walk import walk
 from matrixaudit.steps.outcome import UNKNOWN_EFFECTS, unread
 from matrixaudit.tree import Tree
@@ -49,7 +50,8 @@ class ScriptReader:
             line if _PLAIN_LINE.fullmatch(line) or (is_straight and _EXIT.fullmatch(line)) else ""
             for line in lines
         ]
-        effects = self._walk(script._replace(text="\n".join(plain), options=frozenset()), host)
+        options = frozenset(() if plain == lines else (NOTICES_FAILURES,))
+        effects = self._walk(script._replace(text="\n".join(plain), options=options), host)
         if plain == lines:
             return effects
         rest = "\n".join(line for line, kept in zip(lines, plain, strict=True) if not kept)

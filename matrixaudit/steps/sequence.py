@@ -109,7 +109,7 @@ class Sequence:
 
     def steps_context(self, before: int) -> Value:
         ids = {step.id: index for index, step in enumerate(self.steps[:before]) if step.id}
-        return Lazy(lambda key: self._step_context(ids[key]) if key in ids else None, whole=HOLE)
+        return Lazy(lambda key: self._step_context(ids[key]) if key in ids else None, ids, HOLE)
 
     def _step_context(self, index: int) -> Value:
         def output(name: str) -> Value:

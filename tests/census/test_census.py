@@ -65,11 +65,38 @@ def test_a_run_tells_its_environment_and_whether_it_gates():
 
 
 @pytest.mark.parametrize(
-    "step", ["run: ./smoke.sh || true", "{run: ./smoke.sh, continue-on-error: true}"]
+    "step",
+    [
+        "run: ./smoke.sh || true",
+        "run: set +e; ./smoke.sh; echo done",
+        "{run: ./smoke.sh, continue-on-error: true}",
+    ],
 )
 def test_a_swallowed_failure_is_partial_and_gates_nothing(step):
     suite = suites({"smoke.sh": SH, CI: workflow(step)}, required=["test"])["smoke.sh"]
     assert (suite.status, suite.gating, suite.runs[0].swallowed) == ("partial", False, True)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "./smoke.sh",
+        "./smoke.sh; code=$?; echo done; exit $code",
+        "./smoke.sh > log; ! grep FAIL log",
+        "trap 'exit 1' ERR; ./smoke.sh; echo done",
+        "f() { ./smoke.sh; }; f || exit 1; echo done",
+        "./smoke.sh & wait $!",
+    ],
+)
+def test_a_failure_can_count_without_errexit(script):
+    files = {"smoke.sh": SH, CI: workflow(f"run: set +e; {script}")}
+    assert suites(files)["smoke.sh"].status == "covered"
+
+
+def test_xargs_passes_on_a_list_that_is_known():
+    files = {"go.mod": "module m\n", "api/a_test.go": GO, "e2e/a_test.go": GO}
+    found = suites(files | {CI: workflow("run: go list ./... | grep -v e2e | xargs go test")})
+    assert (found["api"].status, found["e2e"].status) == ("covered", "missing")
 
 
 def test_the_step_s_environment_steers_the_runner():

@@ -8,7 +8,7 @@ from matrixaudit.shell.command import Command, Launch
 from matrixaudit.shell.launchers.words import leading_options, names, split_words, without_dashes
 from matrixaudit.shell.options import Options, parse_options
 from matrixaudit.tree import Tree
-from matrixaudit.unknown import HOLE
+from matrixaudit.unknown import HOLE, is_known
 
 
 class Wrapper(NamedTuple):
@@ -65,6 +65,7 @@ WRAPPERS = {
     ),
 }
 _MAX_FOUND = 50
+_MAX_LISTING = 32_000
 _XARGS_VALUED = names(
     "-I -n -P -L -d -a -s -E --max-args --max-procs --max-lines --delimiter --arg-file --max-chars"
 )
@@ -100,13 +101,15 @@ def _options_and_words(command: Command, shape: Wrapper) -> tuple[Options, tuple
     return options, words[shape.operands :]
 
 
-def xargs(command: Command, tree: Tree) -> list[Launch] | None:
+def xargs(command: Command, stdin: str) -> list[Launch] | None:
     options, words = leading_options(command.args, _XARGS_VALUED, bundled=True)
     if not words:
         return None
     if options.has("-I", "-i", "--replace"):
         return [Launch(_with_holes(words, options.last("-I", "--replace") or "{}"))]
-    return [Launch((*words, HOLE))]
+    is_one_run = not options.has("-0", "--null", *_XARGS_VALUED)
+    is_listed = is_one_run and is_known(stdin) and 0 < len(stdin.strip()) <= _MAX_LISTING
+    return [Launch((*words, *(split_words(stdin) if is_listed else [HOLE])))]
 
 
 def find(command: Command, tree: Tree) -> list[Launch] | None:

@@ -55,7 +55,9 @@ def _date(call: Call) -> Printed:
 
 def _sleep(call: Call) -> Printed:
     call.shell.log.sleeps += 1
-    if seconds := sum(parse_duration(arg) or 0 for arg in call.args):
+    if call.args in (("inf",), ("infinity",)):
+        call.shell.charge(Limit(Scope.ENDLESS, f"sleep {call.args[0]}"), call.state)
+    elif seconds := sum(parse_duration(arg) or 0 for arg in call.args):
         limit = Limit(Scope.RUN, f"sleep {' '.join(call.args)}", seconds, remedy="sleep {seconds}")
         call.shell.charge(limit, call.state)
     return "", 0

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from matrixaudit.shell import redirection
 from matrixaudit.shell.arithmetic import number
+from matrixaudit.shell.command import Limit, Scope
 from matrixaudit.shell.syntax.words import unescape
 from matrixaudit.shell.utilities.call import Call, Printed, Utility, printed, require
 from matrixaudit.unknown import HOLE, is_known
@@ -31,6 +32,8 @@ def _tee(call: Call) -> Printed:
 
 
 def _head_or_tail(call: Call) -> Printed:
+    if {"-f", "-F", "--follow"} & set(call.args) and "--pid" not in " ".join(call.args):
+        call.shell.charge(Limit(Scope.ENDLESS, "tail -f", remedy="timeout {seconds}"), call.state)
     args = tuple(re.sub(r"^-(?=[0-9])", "-n", arg) for arg in call.args)
     options = call._replace(args=args).options(valued="-n --lines")
     amount = options.last("-n", "--lines") or "10"

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.shell import reached
+
 
 @pytest.mark.parametrize(
     ("line", "expected"),
@@ -13,8 +15,6 @@ import pytest
         ("taskset -c 0,1 make", "make"),
         ("xvfb-run -a -s '-screen 0' npm test", "npm test"),
         ("dbus-run-session -- pytest", "pytest"),
-        ("xargs -n1 -P 4 go test", "go test …"),
-        ("xargs -I % sh %/run.sh", "sh …/run.sh"),
         ("find . -name '*.sh' -exec bash {} ;", "bash …"),
         ("cross-env A=1 jest", "jest"),
         ("dotenv -e .env -- jest", "jest"),
@@ -58,6 +58,19 @@ def test_wrapper(started, line, expected):
 )
 def test_launches_nothing(launch, line):
     assert launch(line) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("echo a b | xargs go test", "go test a b"),
+        ("echo a b | xargs -n1 -P 4 go test", "go test …"),
+        ("list | xargs go test", "go test …"),
+        ("list | xargs -I % sh %/run.sh", "sh …/run.sh"),
+    ],
+)
+def test_xargs(line, expected):
+    assert reached(line)[-1] == expected
 
 
 def test_assignments_become_the_environment(launch):
