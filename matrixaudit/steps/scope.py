@@ -127,10 +127,10 @@ class StepScope:
             return effects._replace(needs_tree=effects.needs_tree or (step.location,))
         return effects
 
-    @cached_property
+    @property
     def export_names(self) -> frozenset[str]:
         """The variables that earlier steps may have set."""
-        return frozenset[str]().union(*self.sequence.export_names[: self.index])
+        return self.sequence.exported_before[self.index]
 
     @property
     def _may_have_strays(self) -> bool:

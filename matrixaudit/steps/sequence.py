@@ -3,6 +3,8 @@
 import posixpath
 from collections.abc import Container, Mapping
 from functools import cached_property
+from itertools import accumulate
+from operator import or_
 from typing import Protocol
 
 from matrixaudit.documents import Node
@@ -139,6 +141,10 @@ class Sequence:
     @cached_property
     def export_names(self) -> list[frozenset[str]]:
         return [export_names(step, self.reader.tree) for step in self.steps]
+
+    @cached_property
+    def exported_before(self) -> list[frozenset[str]]:
+        return list(accumulate(self.export_names, or_, initial=frozenset[str]()))
 
     @cached_property
     def first_stranger(self) -> int:

@@ -93,6 +93,7 @@ class _Reader:
         for key in ("steps", "runs-on", "timeout-minutes") if uses else ():
             if clash := node.get(key):
                 raise (clash.key or clash).error(f"a job that calls a workflow takes no '{key}'")
+        own, shared = _entries(node, "env"), _entries(self._root, "env")
         return Job(
             node,
             job_id,
@@ -103,7 +104,7 @@ class _Reader:
             runs_on=node.get("runs-on"),
             timeout=_given(node, "timeout-minutes"),
             continue_on_error=node.get("continue-on-error"),
-            env=ChainMap(_entries(node, "env"), _entries(self._root, "env")),
+            env=ChainMap(own, shared) if own and shared else own or shared,
             outputs=_folded(node, "outputs"),
             steps=tuple(self.steps(steps, node)) if steps else (),
             uses=uses.text.strip() if uses else "",

@@ -63,5 +63,6 @@ def is_stranger(step: Step) -> bool:
 
 def _model(step: Step) -> Callable[[StepScope], Outcome] | None:
     """`*/name` takes in an action's forks and copies, and `owner/*` all of an owner's."""
-    owner, name = step.action.partition("/")[0], step.action.rpartition("/")[2]
-    return _MODELS.get(step.action) or _MODELS.get(f"*/{name}") or _MODELS.get(f"{owner}/*")
+    action = step.action
+    owner, name = action.partition("/")[0], action.rpartition("/")[2]
+    return _MODELS.get(action) or _MODELS.get(f"*/{name}") or _MODELS.get(f"{owner}/*")
