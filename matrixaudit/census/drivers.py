@@ -16,7 +16,7 @@ from matrixaudit.shell.options import parse_options
 from matrixaudit.shell.result import Doubt, Effects
 from matrixaudit.tree import Tree, join, parent
 from matrixaudit.unknown import display, is_known, with_names
-from matrixaudit.workflows import Step
+from matrixaudit.workflows import WORKFLOW_FOLDER, Step
 
 DISPATCH = "benc-uk/workflow-dispatch"
 # The files from which each task runner takes its tasks.
@@ -100,13 +100,13 @@ class Driver(NamedTuple):
 def drivers_of(step: Step, effects: Effects, tree: Tree) -> Iterator[Driver]:
     for doubt in effects.doubts:
         yield _doubted(doubt, step, effects, tree)
-    for command in effects.commands:
-        if command.argv and not command.followed and (found := _unfollowed(command, tree)):
+    for command in (each for each in effects.commands if each.argv):
+        if not command.followed and (found := _unfollowed(command, tree)):
             yield found
-        elif command.argv and not command.followed and (tests := handed_tests(command, tree)):
+        elif not command.followed and (tests := handed_tests(command, tree)):
             reason = f"what {display(command.program)} runs is not known"
             yield Driver(reason, command.trace, _with_scripts(tests, command.path() or ".", tree))
-        elif command.argv and _READS_CODE.fullmatch(command.program) and not command.script:
+        elif _READS_CODE.fullmatch(command.program) and not command.script:
             yield from _given_code(command, step, tree)
 
 
@@ -153,7 +153,7 @@ def action_driver(step: Step, tree: Tree) -> Driver | None:
 
 def _dispatched(name: str, trace: Trace, tree: Tree) -> Driver:
     """A workflow for manual runs that a step starts, by its file or its name."""
-    texts = ((file, tree.read(file) or "") for file in tree.under(".github/workflows"))
+    texts = ((file, tree.read(file) or "") for file in tree.under(WORKFLOW_FOLDER))
     title = re.compile(rf"(?m)^name: *[\"']?{re.escape(name)}[\"']? *$")
     text = "\n".join(t for file, t in texts if basename(file) == basename(name) or title.search(t))
     reason = display(f"the run of {name} that it starts is not followed")
@@ -196,8 +196,11 @@ def _doubted(doubt: Doubt, step: Step, effects: Effects, tree: Tree) -> Driver:
         if not all(map(is_known, (command.program, *command.args[:1]))):
             around = source  # the name may come from a list or a glob nearby
         if names := _FOLLOWED_TASK_FILES.get(command.program):
-            tasks = _nearest_text(tree, folder, names) if _may_test(command) else ""
-            if not command.path() and _may_test(command):
+            if not _may_test(command):
+                tasks = ""
+            elif command.path():
+                tasks = _nearest_text(tree, folder, names)
+            else:
                 tasks = tree.derive(_all_tasks, command.program)
             return Driver(reason, doubt.trace, f"{text}\n{tasks}", around)
     return Driver(reason, doubt.trace, _with_scripts(text, folder, tree), around)

@@ -55,12 +55,12 @@ class Inventory:
         variables = frozenset(self.variables)
         inherited = {name: env[name] for name in self.variables if name in env}
         for command in (*commands, *self._sourced(commands)):
-            argv, cwd, exported, _, root, script, followed, _, _ = command
-            own = inherited
+            own, exported = inherited, command.env
             if not variables.isdisjoint(exported):
                 own = own | {name: exported[name] for name in self.variables if name in exported}
             # A matrix repeats the same few commands many times over.
-            key = argv, cwd, root, script, followed, platform, *own.items()
+            place = command.cwd, command.root, command.script, command.followed
+            key = command.argv, place, platform, *own.items()
             if (chosen := self._by_command.get(key)) is None:
                 chosen = self._chosen_by(command._replace(env=own), platform)
                 self._by_command[key] = chosen

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from matrixaudit.findings import Location, Trace
-from matrixaudit.unknown import is_known
+from matrixaudit.unknown import HOLE, is_known
 
 WORKSPACE = "/workspace"
 NO_VARIABLES: Mapping[str, str] = MappingProxyType({})
@@ -34,6 +34,8 @@ class Command(NamedTuple):
     swallowed: bool = False
     """Whether its failure is thrown away, as by `|| true`."""
     background: bool = False
+    stdin: str = HOLE
+    """Given to models only. A command that is kept as reached has none."""
 
     @property
     def program(self) -> str:
@@ -46,7 +48,7 @@ class Command(NamedTuple):
 
     def via(self, way: Trace) -> "Command":
         """The same command, reached by `way` and then by its own trace."""
-        argv, cwd, env, trace, root, script, followed, swallowed, background = self
+        argv, cwd, env, trace, root, script, followed, swallowed, background, _ = self
         return Command(argv, cwd, env, way + trace, root, script, followed, swallowed, background)
 
     def path(self, argument: str = ".") -> str | None:

@@ -10,7 +10,6 @@ from matrixaudit.shell.command import Command, Launch, Limit, Scope, UnreadableE
 from matrixaudit.shell.context import MAX_CALL_DEPTH
 from matrixaudit.shell.environment import Environment
 from matrixaudit.shell.launchers import launches
-from matrixaudit.shell.launchers.wrappers import xargs
 from matrixaudit.shell.limits import limits_of
 from matrixaudit.shell.limits.durations import parse_duration
 from matrixaudit.shell.options import parse_options
@@ -33,7 +32,8 @@ def run(shell: "Shell", argv: tuple[str, ...], state: State) -> None:
     root, swallowed, background = shell.script.root, shell.swallowed, bool(shell.background)
     script = traits.script_of(Command(argv, cwd, root=root), shell.tree)
     rest = trace, root, script, False, swallowed, background
-    command, record = Command(argv, cwd, env, *rest), Command(argv, cwd, state.environment, *rest)
+    command = Command(argv, cwd, env, *rest, state.stdin)
+    record = Command(argv, cwd, state.environment, *rest)
     cost, calls = state.cost, shell.calls
     shell.log.reach(record)
     shell.spend(1)
@@ -75,9 +75,7 @@ def _follow(shell: "Shell", command: Command, state: State) -> bool:
         return not traits.is_build_wrapper(command) and _script(shell, command, state)
     if command.program in traits.SHELLS:
         return _shell(shell, command, state)
-    is_fed = command.program == "xargs"
-    started = xargs(command, state.stdin) if is_fed else launches(command, shell.tree)
-    if started is not None:
+    if (started := launches(command, shell.tree)) is not None:
         _launch_all(shell, started, state)
         return True
     if command.script:

@@ -18,7 +18,7 @@ MAX_TEXT_LENGTH = 200_000
 SOME_FAILURE = 256
 """A status that is not 0, and of which nothing more is known."""
 NOTICES_FAILURES = "<notices failures>"
-"""Among the options where something that is not followed may, such as a `trap` on `ERR`."""
+"""Joins the options where unread text, such as a `trap` on `ERR`, may act on a failure."""
 
 Array = Mapping[str, str]
 Variable = str | Array | None

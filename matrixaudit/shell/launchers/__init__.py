@@ -56,6 +56,7 @@ _MODELS = {
     "turbo": "node.monorepo:turbo",
     "uv": "python:uv",
     "uvx": "python:uvx",
+    "xargs": "wrappers:xargs",
     "yarn": "node.managers:yarn",
     **dict.fromkeys(WRAPPERS, "wrappers:wrapper"),
 }

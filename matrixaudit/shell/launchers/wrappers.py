@@ -101,12 +101,13 @@ def _options_and_words(command: Command, shape: Wrapper) -> tuple[Options, tuple
     return options, words[shape.operands :]
 
 
-def xargs(command: Command, stdin: str) -> list[Launch] | None:
+def xargs(command: Command, tree: Tree) -> list[Launch] | None:
     options, words = leading_options(command.args, _XARGS_VALUED, bundled=True)
     if not words:
         return None
     if options.has("-I", "-i", "--replace"):
         return [Launch(_with_holes(words, options.last("-I", "--replace") or "{}"))]
+    stdin = command.stdin
     is_one_run = not options.has("-0", "--null", *_XARGS_VALUED)
     is_listed = is_one_run and is_known(stdin) and 0 < len(stdin.strip()) <= _MAX_LISTING
     return [Launch((*words, *(split_words(stdin) if is_listed else [HOLE])))]
@@ -123,14 +124,20 @@ def find(command: Command, tree: Tree) -> list[Launch] | None:
             if word == ";" or (word == "+" and words[-1:] == ["{}"]):
                 break
             words.append(word)
-        paths = _manifests(command, tree) if words and word == ";" else []
-        for path in paths or [HOLE] * bool(words):
-            folder, name = posixpath.split(path) if paths else (HOLE, HOLE)
-            cwd, given = (folder, f"./{name}") if argument == "-execdir" else (None, path)
-            action = tuple(each.replace("{}", given if paths else HOLE) for each in words)
-            # `find` ignores the status of a command that ends in `;`.
-            found.append(Launch(action, cwd=cwd, swallowed=word == ";"))
+        if not words:
+            continue
+        is_one_by_one = word == ";"  # and then `find` ignores each command's status
+        paths = _manifests(command, tree) if is_one_by_one else []
+        for path in paths or [HOLE]:
+            cwd, given = _from_its_folder(path) if argument == "-execdir" else (None, path)
+            action = tuple(each.replace("{}", given) for each in words)
+            found.append(Launch(action, cwd=cwd, swallowed=is_one_by_one))
     return found or None
+
+
+def _from_its_folder(path: str) -> tuple[str, str]:
+    folder, name = posixpath.split(path)
+    return (HOLE, HOLE) if path == HOLE else (folder, f"./{name}")
 
 
 def _manifests(command: Command, tree: Tree) -> list[str]:

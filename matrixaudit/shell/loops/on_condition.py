@@ -115,9 +115,8 @@ def _sum_up(walk: Loop, loop: While, state: State, rounds: list[_Round]) -> None
 
 def _backs_off(rounds: list[_Round], state: State) -> bool:
     earlier, latest = rounds[-2].before, rounds[-1].before
-    return len(rounds) < MAX_BACKOFFS and seconds_between(latest, state) > seconds_between(
-        earlier, latest
-    )
+    waits_longer = seconds_between(latest, state) > seconds_between(earlier, latest)
+    return waits_longer and len(rounds) < MAX_BACKOFFS
 
 
 def _charge_wait(walk: Loop, state: State, compared: list[Comparison], *, is_counted: bool) -> None:

@@ -100,7 +100,7 @@ class Expander:
         if variable is None:
             return HOLE if self._makefile.incomplete and not name.isdecimal() else ""
         texts = list(map(self.expand, variable.texts)) if variable.recursive else variable.texts
-        return texts[0] if len(texts) == 1 else any_one(texts)
+        return any_one(texts)
 
     def assigned(self, assignment: Assignment) -> Variable | None:
         """The variable as `assignment` leaves it, or None if that has no effect."""

@@ -95,7 +95,6 @@ class Environment:
             raise UnreadableError("a setting of tox refers to itself or is too large")
 
     def _substituted(self, text: str) -> str:
-        text = text.replace("{toxinidir}", self._root)  # by far the commonest
         if "{" not in text:
             return text
         levels, position = [""], 0
