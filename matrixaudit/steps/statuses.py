@@ -9,8 +9,9 @@ from matrixaudit.steps.scope import StepScope
 from matrixaudit.unknown import HOLE
 
 _ENDPOINT = re.compile(r"/statuses/|/check-runs\b")
-_STATUS_CALLS = ("createCommitStatus", "createStatus", "create_status", "/statuses/")
-_CHECK_CALLS = ("checks.create", "create_check_run")
+_CALL = re.compile(
+    r"createCommitStatus|create_?[sS]tatus|checks\.create|create_check_run|/statuses/"
+)
 _FIELD = re.compile(r"(?:-[fF]|--(?:raw-)?field=)?(?:context|name)=(.*)", re.DOTALL)
 _PROPERTY = re.compile(
     r"""\b(context|name)["']?\s*[:=]\s*(?:(["'`])([^\n]{1,300}?)\2|\$?([A-Za-z_][\w.]*))"""
@@ -23,12 +24,10 @@ def posted_by_commands(effects: Effects, scope: StepScope) -> tuple[str, ...]:
     """With `gh api` or `curl`, or from a program in another language."""
     tree, names = scope.sequence.reader.tree, list[str]()
     for command in effects.commands:
-        if command.followed:
-            continue
-        if command.script:
-            names += posted_by_code(tree.read(command.script) or "", scope)
-        elif command.program in ("gh", "curl") and any(map(_ENDPOINT.search, command.args)):
+        if command.program in ("gh", "curl") and any(map(_ENDPOINT.search, command.args)):
             names += _posted_by_request(command, scope)
+        elif command.script and not command.followed:
+            names += posted_by_code(tree.read(command.script) or "", scope)
     return tuple(names)
 
 
@@ -48,13 +47,14 @@ def _posted_by_request(command: Command, scope: StepScope) -> list[str]:
 
 
 def posted_by_code(code: str, scope: StepScope) -> tuple[str, ...]:
-    calls = _calls_in(code)
-    return tuple(_names_in(code, not calls.isdisjoint(_CHECK_CALLS), scope)) if calls else ()
+    if not (calls := _calls_in(code)):
+        return ()
+    return tuple(_names_in(code, any("check" in call for call in calls), scope))
 
 
 @lru_cache(maxsize=256)
 def _calls_in(code: str) -> frozenset[str]:
-    return frozenset(call for call in (*_STATUS_CALLS, *_CHECK_CALLS) if call in code)
+    return frozenset(_CALL.findall(code) if "tatus" in code or "check" in code else ())
 
 
 def _names_in(code: str, is_check: bool, scope: StepScope) -> list[str]:

@@ -86,6 +86,7 @@ def test_a_folder_or_a_version_file_needs_the_checkout(step):
     "step",
     [
         """run: curl "$API/statuses/$SHA" -d @- <<< '{"context":"ci/e2e"}' """,
+        "{uses: actions/github-script@v7, with: {script: 'createstatus({context: `ci/e2e`})'}}",
         "run: jq -n --arg c ci/e2e '{context:$c}' | gh api repos/a/b/statuses/1 --input -",
         "{uses: actions/github-script@v7, env: {NAME: ci/e2e},"
         " with: {script: 'createCommitStatus({context: process.env.NAME})'}}",
